@@ -1,0 +1,1 @@
+"""Users' files and named data sets, read as a stream of texts or as `datasets` objects."""

@@ -1,0 +1,109 @@
+"""Assemble the splits that a run needs from the data sets and files that its options name."""
+
+import logging
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import datasets
+
+from modeling_topic_cfd.data.arguments import DataArguments
+from modeling_topic_cfd.data.examples import Example
+from modeling_topic_cfd.data.labels import LabelMap, check_positive_label, choose_classes
+from modeling_topic_cfd.data.mixture import SPLITS, Mixture
+from modeling_topic_cfd.data.sampling import stratified_sample
+from modeling_topic_cfd.data.source import Source
+from modeling_topic_cfd.data.table import listed
+from modeling_topic_cfd.errors import InputError
+
+__all__ = ["Corpus", "DataArguments", "Source", "load_corpus"]
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Corpus:
+    # Columns: text, text_pair (pairs only), label (unless the test data has none) and source.
+    splits: dict[str, datasets.Dataset]
+    label_names: list[str]
+    sources: list[Source]
+    notes: list[str]  # what was removed, skipped or split off; they name no folder, so a model card can quote them
+
+
+def load_corpus(
+    args: DataArguments, splits: Collection[str], label_names: Sequence[str] | None = None, seed: int = 42
+) -> Corpus:
+    """Load some of "train", "validation" and "test".
+
+    `label_names` are the classes of a trained checkpoint; without them the data decides. `seed` draws the samples
+    of `max_train_samples` and `max_eval_samples`, and never changes which sentences are held out.
+    """
+    if unknown := set(splits) - set(SPLITS):
+        raise ValueError(f"Unknown splits {sorted(unknown)}; choose from {SPLITS}.")
+    args.check()
+    mixture = Mixture(args, splits)
+    pairs = _are_pairs(mixture.examples(*SPLITS))
+
+    notes: list[str] = []
+    if label_names is None:
+        labelled = mixture.examples("train") or mixture.examples("validation")
+        labelled = labelled or [example for example in mixture.examples("test") if example.label != "-1"]
+        label_names, notes = choose_classes(labelled, mixture.declared_labels, args.positive_label, pairs)
+    class_of = LabelMap(label_names)
+    if "train" in splits:
+        _check_classes(mixture.examples("train"), class_of, "")
+    check_positive_label(args.positive_label, label_names)
+
+    chosen = mixture.assemble(class_of)
+    notes = mixture.notes + notes
+    limits = {"train": args.max_train_samples, "validation": args.max_eval_samples, "test": args.max_predict_samples}
+    result = {}
+    for split, examples in chosen.items():
+        labelled_split = split != "test" or _has_labels(examples, class_of, notes)
+        limit, total = limits[split], len(examples)
+        if limit is not None and limit < total:
+            examples = examples[:limit] if split == "test" else stratified_sample(examples, class_of, limit, seed)
+            how = "the first" if split == "test" else "a stratified sample of"
+            notes.append(f"Used {how} {limit:,} of the {total:,} rows in the {split} split.")
+        if split == "train":
+            _check_classes(examples, class_of, " that is left after removing overlap and sampling")
+        result[split] = _dataset(examples, class_of if labelled_split else None, pairs)
+
+    for note in notes:
+        logger.warning("%s", note)
+    return Corpus(result, list(label_names), mixture.sources, notes)
+
+
+def _are_pairs(examples: Sequence[Example]) -> bool:
+    kinds = {len(example.texts): example.source for example in examples}
+    if len(kinds) > 1:
+        raise InputError(f"{kinds[2]} has sentence pairs, but {kinds[1]} has single sentences. Use one kind in a run.")
+    return 2 in kinds
+
+
+def _check_classes(examples: Sequence[Example], class_of: LabelMap, qualifier: str) -> None:
+    found = set(map(class_of, examples))
+    if len(found) < 2:
+        sources = ", ".join(dict.fromkeys(example.source for example in examples))
+        raise InputError(
+            f"{sources}: the training data{qualifier} has only one class, {listed([examples[0].label or ''])}. "
+            "Training needs examples of at least two."
+        )
+
+
+def _has_labels(examples: Sequence[Example], class_of: LabelMap, notes: list[str]) -> bool:
+    """Test data is scored only if every source in it has labels."""
+    sources = list(dict.fromkeys(example.source for example in examples))
+    bare = [name for name in sources if class_of.is_unlabelled([row for row in examples if row.source == name])]
+    if bare and len(bare) < len(sources):
+        notes.append(f"The test split of {', '.join(bare)} has no labels, so the mixed test data is not scored.")
+    return not bare
+
+
+def _dataset(examples: Sequence[Example], class_of: LabelMap | None, pairs: bool) -> datasets.Dataset:
+    columns: dict[str, list[str] | list[int]] = {"text": [example.texts[0] for example in examples]}
+    if pairs:
+        columns["text_pair"] = [example.texts[1] for example in examples]
+    if class_of is not None:
+        columns["label"] = [class_of(example) for example in examples]
+    columns["source"] = [example.source for example in examples]
+    return datasets.Dataset.from_dict(columns)

@@ -1,0 +1,107 @@
+"""Read a table as examples for training, evaluation or prediction."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from modeling_topic_cfd.data.columns import (
+    find_label_column,
+    find_pair_columns,
+    find_text_column,
+    match_column,
+    named_column,
+)
+from modeling_topic_cfd.data.table import Table, Tally, cell_text, counted, listed
+from modeling_topic_cfd.errors import InputError
+
+_TEXT_OPTION, _LABEL_OPTION = "--text_column_names", "--label_column_name"
+
+
+class Example(NamedTuple):
+    texts: tuple[str, ...]  # one, or two for a pair
+    label: str | None  # as written; None where there is no label column
+    source: str
+    place: str  # file and line, for messages
+
+
+@dataclass
+class Examples:
+    """One split of one source."""
+
+    rows: list[Example]
+    notes: list[str] = field(default_factory=list)
+    label_column: str | None = None
+    declared_labels: list[str] | None = None  # the class names that a Hub set states
+
+
+def read_examples(
+    table: Table,
+    source: str,
+    split: str,
+    text_names: Sequence[str] = (),
+    label_name: str | None = None,
+    likely_label_name: str | None = None,
+) -> Examples:
+    """`likely_label_name` is the training file's label column, which the other splits may share."""
+    if not table.head:
+        raise _empty(table)
+    text_columns, label_column = _columns(table, split, text_names, label_name, likely_label_name)
+    result = Examples([], label_column=None if label_column is None else table.columns[label_column])
+    blank, textless = Tally(table.unit), Tally(table.unit)
+    for row in table:
+        texts = tuple(table.text(row, column) for column in text_columns)
+        if not all(text.strip() for text in texts):
+            if row.is_blank:
+                blank.add(row.position)
+                continue
+            textless.add(row.position)
+            if split != "test":  # predictions must line up with the file's rows
+                continue
+            texts = tuple(text if text.strip() else "" for text in texts)
+        label = None if label_column is None else cell_text(row.cells[label_column]).strip()
+        result.rows.append(Example(texts, label, source, table.place(row)))
+    if not any(any(example.texts) for example in result.rows):
+        raise _empty(table)
+
+    if blank.count:
+        result.notes.append(f"Skipped {counted(blank.count, 'blank row')} of {source} ({blank}).")
+    if textless.count:
+        verb = "Kept" if split == "test" else "Skipped"
+        result.notes.append(f"{verb} {counted(textless.count, 'row')} of {source} with an empty text ({textless}).")
+    if label_column is None and label_name:
+        result.notes.append(f"{source} has no column {label_name!r}, so it is read as unlabelled.")
+    return result
+
+
+def _empty(table: Table) -> InputError:
+    return InputError(f"{table.name} is empty: it has no rows with text. Check the file, and {_TEXT_OPTION}.")
+
+
+def _columns(
+    table: Table, split: str, text_names: Sequence[str], label_name: str | None, likely_label_name: str | None
+) -> tuple[list[int], int | None]:
+    needs_label = split != "test"
+    label = None
+    if label_name:
+        label = named_column(table, label_name, _LABEL_OPTION) if needs_label else match_column(table, label_name)
+    elif likely_label_name and table.has_header:
+        label = match_column(table, likely_label_name)
+
+    if len(text_names) == len(table.columns) == 1 and not needs_label and table.columns[0] in ("text", "1"):
+        texts = [0]  # plain text to predict, whatever the training file called its column
+    elif text_names:
+        texts = [named_column(table, name, _TEXT_OPTION) for name in text_names]
+    else:
+        texts = find_pair_columns(table) or [find_text_column(table, _TEXT_OPTION, exclude=label)]
+    if label in texts:
+        raise InputError(f"{table.name}: the text and the label can't be the same column. Check {_LABEL_OPTION}.")
+
+    if label is None and not label_name:
+        # In a file to predict, a spare yes/no column is as likely to be "verified purchase" as a label.
+        label = find_label_column(table, texts, _LABEL_OPTION, guess=needs_label or not table.has_header)
+    if label is None and needs_label:
+        fix = f"Set {_LABEL_OPTION} to one of: {listed(table.columns)}"
+        if len(table.columns) == len(texts):
+            fix = "Add a column called 'label'"
+        raise InputError(f"{table.name}: found no label column. {fix}.")
+    return texts, label

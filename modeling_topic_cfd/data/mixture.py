@@ -1,0 +1,122 @@
+"""Combine the splits of one or more data sets without leaking sentences from one split into another."""
+
+import logging
+from collections.abc import Collection
+
+from modeling_topic_cfd.data.arguments import DataArguments
+from modeling_topic_cfd.data.examples import Example
+from modeling_topic_cfd.data.overlap import resolve_overlap
+from modeling_topic_cfd.data.providers import Provider, find_providers
+from modeling_topic_cfd.data.sampling import ClassOf, hold_out
+from modeling_topic_cfd.data.source import Source
+from modeling_topic_cfd.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+SPLITS = ("train", "validation", "test")
+_MISSING = {
+    "train": "There is no training data. Pass --train_file, or a --dataset_name that has a train split.",
+    "validation": "There is no validation data. Pass --validation_file, --train_file or --dataset_name.",
+    "test": "There is no test data. Pass --test_file, or a --dataset_name that has a test split.",
+}
+
+
+class Mixture:
+    """Reads what the wanted splits need. A training file adds to the named sets; a validation or test file is
+    used in place of theirs, since scores and predictions for it are what its owner asked for.
+    """
+
+    def __init__(self, args: DataArguments, wanted: Collection[str]) -> None:
+        self._wanted = [split for split in SPLITS if split in wanted]
+        self._providers = find_providers(args)
+        self._own_files = args.files
+        self._rows: dict[tuple[Provider, str], list[Example]] = {}
+        self.notes: list[str] = []
+        self.sources: list[Source] = []
+        self.declared_labels: list[str] | None = None
+
+        for split in self._wanted:
+            origins = self._origins(split)
+            if not origins:
+                raise InputError(_MISSING[split])
+            for provider, origin in origins:
+                self._read(provider, origin)
+
+    def examples(self, *splits: str) -> list[Example]:
+        """Everything read from these splits, before any is held out or removed."""
+        return [example for (_, split), rows in self._rows.items() if split in splits for example in rows]
+
+    def assemble(self, class_of: ClassOf) -> dict[str, list[Example]]:
+        """The wanted splits."""
+        rows = dict(self._rows)
+        if "validation" in self._wanted:
+            for provider, origin in self._origins("validation"):
+                if origin == "train":
+                    rows[provider, "train"], rows[provider, "validation"] = self._hold_out(provider, class_of)
+
+        result = {}
+        for split in self._wanted:
+            examples = [example for provider, _ in self._origins(split) for example in rows[provider, split]]
+            if not examples:
+                raise InputError(
+                    "The training data is too small to hold any out for validation. "
+                    "Add examples, pass --validation_file, or train without evaluation."
+                )
+            if split != "test":
+                protected = self._protected(rows, SPLITS[SPLITS.index(split) + 1 :])
+                examples, notes = resolve_overlap(split, examples, protected, remove=len(self._providers) > 1)
+                self.notes += notes
+                if not examples:
+                    raise InputError(
+                        f"Every sentence of the {split} split is also in the data held out from it, so none is left. "
+                        "Use separate data for each split."
+                    )
+            result[split] = examples
+        return result
+
+    def _origins(self, split: str) -> list[tuple[Provider, str]]:
+        """Who supplies this split, and from which split of theirs."""
+        if split != "train" and split in self._own_files:
+            return [(self._providers[-1], split)]
+        origins = []
+        for provider in self._providers:
+            if split in provider.splits:
+                origins.append((provider, split))
+            elif split == "validation" and "train" in provider.splits:
+                origins.append((provider, "train"))
+        return origins
+
+    def _read(self, provider: Provider, split: str) -> None:
+        if (provider, split) in self._rows:
+            return
+        examples = provider.read(split)
+        self._rows[provider, split] = examples.rows
+        self.notes += examples.notes
+        self.declared_labels = self.declared_labels or examples.declared_labels
+        if provider.source(split) not in self.sources:
+            self.sources.append(provider.source(split))
+
+    def _hold_out(self, provider: Provider, class_of: ClassOf) -> tuple[list[Example], list[Example]]:
+        whole, name = self._rows[provider, "train"], provider.source("train").name
+        train, validation = hold_out(whole, class_of)
+        if validation:
+            note = f"Held out {len(validation):,} of the {len(whole):,} training rows of {name} for validation."
+            if "train" not in self._wanted:
+                note += " A model trained on this data without validation has seen them."
+            self.notes.append(note)
+        return train, validation
+
+    def _protected(self, rows: dict[tuple[Provider, str], list[Example]], splits: Collection[str]) -> list[Example]:
+        """Every data set's examples in these splits, wanted or not: a later run may evaluate on them."""
+        for provider in self._providers:
+            for split in splits:
+                if split in provider.splits and (provider, split) not in rows:
+                    try:
+                        rows[provider, split] = provider.read(split).rows
+                    except InputError as error:
+                        if len(self._providers) > 1:
+                            raise
+                        # A single set loses only a count, which is no reason to stop.
+                        logger.warning("Overlap with the %s split is not counted. %s", split, error)
+                        rows[provider, split] = []
+        return [example for (_, split), examples in rows.items() if split in splits for example in examples]

@@ -1,0 +1,105 @@
+"""The public data sets that `--dataset_name` knows by name. To add one, add an entry to `NAMED_SETS`."""
+
+import difflib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from modeling_topic_cfd.data.names import name_key
+from modeling_topic_cfd.data.reader import open_table
+from modeling_topic_cfd.data.source import Source
+from modeling_topic_cfd.data.table import Table
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    name: str
+    sha256: str
+
+
+@dataclass(frozen=True)
+class NamedSet:
+    source: Source
+    folder: str  # its name under --data_dir and in the cache
+    base_url: str  # pinned to a commit
+    files: Mapping[str, RemoteFile]  # by split
+    text_columns: tuple[str, ...]
+    label_column: str
+    read: Callable[[Path], Table] = open_table  # for a set with a layout of its own
+
+
+_AMCD = "amazon-science/amazon-multilingual-counterfactual-dataset"
+_SEMEVAL = "arielsho/SemEval-2020-Task-5"
+
+_SHA256 = {
+    "DE_test.tsv": "ccfb853849a85ea747fbb435bad7c50336bd2c28c523be4479535a8872870476",
+    "DE_train.tsv": "52710850d8bef30422421f4ca238a4d3e76d44e1e01e2458320b949cd66fbcd1",
+    "DE_valid.tsv": "677831289a71ebba856dfaecec92dfc9dfade9a954f8e50c923407a1fcda981a",
+    "EN-ext_test.tsv": "7891a0dc26417905718389402f6ea57f1a714f81bd258dbd134d5689e2fb7fd6",
+    "EN-ext_train.tsv": "eb741daf73fec09af23cb194b6424f533c96280770c7c8a60d87b211a0ae6f72",
+    "EN-ext_valid.tsv": "3e054c3c83e893cbec0640aeb2d79bf8fabe1040951d127da3f2fa9a69c05002",
+    "EN_test.tsv": "ca0bbbc8d32e795526b21eba31c6b400e81c192f4d756bafa95c7b71375893d5",
+    "EN_train.tsv": "fa1d3db89f133725011f022e1e0bb9ba147b0e9b8b38e15f832ad6192070f7d1",
+    "EN_valid.tsv": "47c981cd724394a45c091998ba9fb553ea5c9159aae228b5009ac32a1e51d6be",
+    "JP_test.tsv": "863b45ba88f7e2d3d61f2a7ee1d6b44a11eb13c91653ae563616cc9bee2537a1",
+    "JP_train.tsv": "b836056ff3c13c02f56cd5e8d0841e1de45e50f1cc89da10cf42d8c7c5d910a1",
+    "JP_valid.tsv": "8ab8efeaa2c271b0b96a74e4c2e3f4cd6b2adc3d588e43c76891f6a259890f11",
+    "subtask1_test.csv": "ceb67e435b69e783e8c600924629a6e34a143dae5e844b0a05345e4e88f8a229",
+    "subtask1_train.csv": "619e0f1c5e1e8c30f5247a8d4a0268166090d6259f366471a0eb35b4115a6eb6",
+}
+
+
+def _files(**names: str) -> dict[str, RemoteFile]:
+    return {split: RemoteFile(name, _SHA256[name]) for split, name in names.items()}
+
+
+def _amcd(name: str, prefix: str, language: str) -> NamedSet:
+    return NamedSet(
+        source=Source(
+            name=name,
+            languages=(language,),
+            credit="Amazon Multilingual Counterfactual Dataset (O'Neill et al. 2021), labelled by professional linguists",
+            terms="Non-commercial: its licence file says CC BY-NC 4.0, although its README says CC BY-SA 4.0",
+            url=f"https://github.com/{_AMCD}",
+            hub_id="mteb/amazon_counterfactual",
+        ),
+        folder="amcd",
+        base_url=f"https://raw.githubusercontent.com/{_AMCD}/3cc7de48bd8a1e8814dabe18697098f685e00d9e/data",
+        files=_files(train=f"{prefix}_train.tsv", validation=f"{prefix}_valid.tsv", test=f"{prefix}_test.tsv"),
+        text_columns=("sentence",),
+        label_column="is_counterfactual",
+    )
+
+
+NAMED_SETS: dict[str, NamedSet] = {
+    named.source.name: named
+    for named in (
+        _amcd("amcd-en", "EN", "en"),
+        _amcd("amcd-en-ext", "EN-ext", "en"),
+        _amcd("amcd-de", "DE", "de"),
+        _amcd("amcd-ja", "JP", "ja"),
+        NamedSet(
+            source=Source(
+                name="semeval2020",
+                languages=("en",),
+                credit="SemEval-2020 Task 5, subtask 1 (Yang et al. 2020)",
+                terms="No licence stated",
+                url=f"https://github.com/{_SEMEVAL}",
+            ),
+            folder="semeval2020",
+            base_url=f"https://raw.githubusercontent.com/{_SEMEVAL}/7b1a1259bcf31dee6302c47a3958ae705c97e6ae/Subtask-1",
+            files=_files(train="subtask1_train.csv", test="subtask1_test.csv"),
+            text_columns=("sentence",),
+            label_column="gold_label",
+        ),
+    )
+}
+
+
+def suggest_name(name: str) -> str | None:
+    """The named set that was probably meant. A name with a slash is a Hub id."""
+    if "/" in name:
+        return None
+    keys = {name_key(known): known for known in NAMED_SETS}
+    close = difflib.get_close_matches(name_key(name), keys, n=1, cutoff=0.75)
+    return keys[close[0]] if close else None

@@ -1,0 +1,142 @@
+"""The three places that examples come from: the user's files, a named set and the Hub."""
+
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from pathlib import Path
+
+import datasets
+
+from modeling_topic_cfd.data.arguments import DataArguments
+from modeling_topic_cfd.data.download import locate
+from modeling_topic_cfd.data.examples import Examples, read_examples
+from modeling_topic_cfd.data.named_sets import NAMED_SETS, NamedSet, suggest_name
+from modeling_topic_cfd.data.reader import open_table
+from modeling_topic_cfd.data.source import Source
+from modeling_topic_cfd.data.table import Row, Table, first_line
+from modeling_topic_cfd.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+_HUB_SPLITS = {"train": ("train",), "validation": ("validation", "valid", "val", "dev"), "test": ("test",)}
+
+
+class Provider(ABC):
+    """One data set. Its splits are read on demand, so that prediction never touches training data."""
+
+    @property
+    @abstractmethod
+    def splits(self) -> Collection[str]: ...
+
+    @abstractmethod
+    def source(self, split: str) -> Source: ...
+
+    @abstractmethod
+    def read(self, split: str) -> Examples: ...
+
+
+class UserFiles(Provider):
+    def __init__(self, args: DataArguments) -> None:
+        self._args = args
+        self._label_column: str | None = None
+
+    @property
+    def splits(self) -> Collection[str]:
+        return self._args.files
+
+    def source(self, split: str) -> Source:
+        return Source(Path(self._args.files[split]).name)
+
+    def read(self, split: str) -> Examples:
+        texts, label = self._args.text_columns, self._args.label_column_name
+        table = open_table(self._args.files[split], [*texts, label] if label else texts)
+        examples = read_examples(table, self.source(split).name, split, texts, label, self._label_column)
+        self._label_column = self._label_column or examples.label_column
+        return examples
+
+
+class Named(Provider):
+    def __init__(self, named: NamedSet, data_dir: str | None) -> None:
+        self._named = named
+        self._data_dir = data_dir
+
+    @property
+    def splits(self) -> Collection[str]:
+        return self._named.files
+
+    def source(self, split: str) -> Source:
+        return self._named.source
+
+    def read(self, split: str) -> Examples:
+        named = self._named
+        table = named.read(locate(named, split, self._data_dir))
+        return read_examples(table, named.source.name, split, named.text_columns, named.label_column)
+
+
+class Hub(Provider):
+    def __init__(self, name: str, args: DataArguments) -> None:
+        self._name = name
+        self._args = args
+        self._loaded: dict[str, datasets.Dataset] | None = None
+
+    @property
+    def splits(self) -> dict[str, datasets.Dataset]:
+        if self._loaded is None:
+            try:
+                loaded = datasets.load_dataset(self._name, self._args.dataset_config_name)
+            except Exception as error:  # the Hub, the network and each file format raise their own kinds
+                raise InputError(
+                    f"Could not load data set {self._name!r}: {first_line(error)}.\n"
+                    f"--dataset_name takes {', '.join(NAMED_SETS)} or a Hub id, which may need --dataset_config_name."
+                ) from None
+            self._loaded = {
+                split: loaded[alias]
+                for split, aliases in _HUB_SPLITS.items()
+                for alias in reversed(aliases)
+                if alias in loaded
+            }
+        return self._loaded
+
+    def source(self, split: str) -> Source:
+        if Path(self._name).exists():  # `load_dataset` also takes a local folder
+            return Source(Path(self._name).resolve().name)
+        config = self._args.dataset_config_name
+        name = f"{self._name} ({config})" if config else self._name
+        return Source(name, url=f"https://huggingface.co/datasets/{self._name}", hub_id=self._name)
+
+    def read(self, split: str) -> Examples:
+        dataset, name = self.splits[split], self.source(split).name
+        columns = dataset.column_names
+        rows = (Row(number, number + 1, [row[column] for column in columns]) for number, row in enumerate(dataset))
+        table = Table(f"{name}, {split} split", columns, rows, "record")
+        examples = read_examples(table, name, split, self._args.text_columns, self._args.label_column_name)
+        feature = dataset.features.get(examples.label_column)
+        if isinstance(feature, datasets.ClassLabel):
+            examples.declared_labels = list(feature.names)
+            names: dict[str | None, str] = {str(index): label for index, label in enumerate(feature.names)}
+            examples.rows = [row._replace(label=names.get(row.label, "")) for row in examples.rows]
+        return examples
+
+
+def find_providers(args: DataArguments) -> list[Provider]:
+    """The data sets that the options name, with the user's files last."""
+    providers: list[Provider] = []
+    for name in args.dataset_names:
+        if name in NAMED_SETS:
+            providers.append(Named(NAMED_SETS[name], args.data_dir))
+        elif Path(name).is_file():
+            raise InputError(f"{name} is a file. Pass it as --train_file, --validation_file or --test_file.")
+        elif meant := suggest_name(name):
+            raise InputError(f"Unknown data set {name!r}. Did you mean {meant!r}? Named sets: {', '.join(NAMED_SETS)}.")
+        else:
+            providers.append(Hub(name, args))
+    if args.dataset_config_name and not any(isinstance(provider, Hub) for provider in providers):
+        raise InputError(
+            "--dataset_config_name is only for Hub data sets. Leave it out: "
+            f"the named sets carry their language in their name ({', '.join(NAMED_SETS)})."
+        )
+    if args.data_dir and not any(isinstance(provider, Named) for provider in providers):
+        logger.warning("--data_dir is not used: it is only for the named sets (%s).", ", ".join(NAMED_SETS))
+    if args.files:
+        providers.append(UserFiles(args))
+    return providers
