@@ -32,8 +32,10 @@ def find_text_column(table: Table, option: str, exclude: int | None = None) -> i
     prose = [index for index in candidates if _mostly_prose(table, index)]
     by_name = _by_name(table, TEXT_NAMES, candidates, option, "text")
     # A column called "review" may hold stars, and one called "sentence" a running number.
-    if by_name is not None and (not prose or not all(map(is_value, _cells(table, by_name)))):
-        return by_name
+    if by_name is not None:
+        cells = _cells(table, by_name)
+        if not (prose and cells and all(map(is_value, cells))):
+            return by_name
     wordy = [index for index in candidates if not all(map(is_value, _cells(table, index)))]
     wordy = [index for index in wordy if name_key(table.columns[index]) not in ID_NAMES.union(*LABEL_NAMES)]
     found = candidates if len(table.columns) == 1 else prose or wordy

@@ -65,10 +65,11 @@ def _layout(head: list[str], delimiter: str, expected: Collection[str]) -> _Layo
         return None
     later_cells = [cell for index in filled for cell in records[index][1][1:] if cell]
     padded = sum(cell.startswith(" ") for cell in later_cells) > len(later_cells) / 2
-    if padded and delimiter != "\t" and not any(all_values(rows[1:], column) for column in range(width)):
-        return None  # these are the commas of sentences
-    if delimiter == "\t" and not all(sum(map(bool, row)) > 1 for row in rows[-1:]):
-        return None  # indented lines
+    has_values = any(all_values(rows[1:] or rows, column) for column in range(width))
+    if (padded or len(rows) == 1) and delimiter != "\t" and not has_values:
+        return None  # this is the punctuation of sentences
+    if delimiter == "\t" and all(sum(map(bool, row)) == 1 for row in rows):
+        return None  # these tabs only indent
     return _Layout(delimiter, width, False, agreement, padded)
 
 

@@ -32,12 +32,12 @@ def wide_encoding(head: bytes) -> str | None:
     for mark, encoding in _MARKS:
         if head.startswith(mark):
             return encoding
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    encoding, newline = ("utf-16-le", b"\n\0") if odd > even else ("utf-16-be", b"\0\n")
-    # Japanese has few zero bytes, but its line ends still have one each.
-    every_newline = 0 < head.count(newline) >= head.count(b"\n") / 2
-    if max(even, odd) > 2 * min(even, odd) and (max(even, odd) > len(head) / 4 or every_newline):
-        return encoding
+    first, second = head[0::2], head[1::2]
+    for encoding, low, high in (("utf-16-le", first, second), ("utf-16-be", second, first)):
+        # Japanese has few zero bytes, but its line ends still have one each.
+        line_ends = list(zip(low, high, strict=False)).count((ord("\n"), 0))
+        if high.count(0) > max(len(high) / 2, 2 * low.count(0)) or 0 < line_ends >= head.count(b"\n") / 2:
+            return encoding
     return None
 
 

@@ -61,7 +61,10 @@ def read_examples(
         label = None if label_column is None else cell_text(row.cells[label_column]).strip()
         result.rows.append(Example(texts, label, source, table.place(row)))
     if not any(any(example.texts) for example in result.rows):
-        raise _empty(table)
+        if not textless.count:
+            raise _empty(table)
+        names = listed(table.columns[column] for column in text_columns)
+        raise InputError(f"{table.name}: column {names} is empty in every row. Choose another with {_TEXT_OPTION}.")
 
     if blank.count:
         result.notes.append(f"Skipped {counted(blank.count, 'blank row')} of {source} ({blank}).")
@@ -74,7 +77,7 @@ def read_examples(
 
 
 def _empty(table: Table) -> InputError:
-    return InputError(f"{table.name} is empty: it has no rows with text. Check the file, and {_TEXT_OPTION}.")
+    return InputError(f"{table.name} is empty: it has no rows with text.")
 
 
 def _columns(

@@ -55,8 +55,7 @@ def find_header(rows: Sequence[list[str]], expected: Collection[str]) -> int | N
     row, below = rows[index], rows[index + 1 :]
     if index > _MAX_TITLE_ROWS or any(map(is_value, row)) or _repeats_below(row, below):
         return None
-    heads_values = any(cell and all_values(below, column) for column, cell in enumerate(row))
-    return index if heads_values or not any(map(is_prose, row)) else None
+    return index if _heads_values(row, below) or not any(map(is_prose, row)) else None
 
 
 def named_header(rows: Sequence[list[str]], expected: Collection[str]) -> int | None:
@@ -66,20 +65,33 @@ def named_header(rows: Sequence[list[str]], expected: Collection[str]) -> int | 
     for index, row in enumerate(rows[: _MAX_TITLE_ROWS + 1]):
         below = rows[index + 1 :]
         names = [cell if len(cell) < 200 and name_key(cell) in known else "" for cell in row]
-        if any(names):
-            # "counterfactual" and "review" are values as well as names.
-            others = [cell for cell, name in zip(row, names, strict=True) if not name]
-            surely = any(name and name_key(name) != "counterfactual" for name in names) and index == 0
-            plain = not any(is_value(cell) or is_prose(cell) for cell in others)
-            fits = not below or sum(len(other) >= _filled(row) for other in below) > len(below) / 2
-            # A title can be "Reviews", so a wider row further down still wins.
-            wide_enough = _filled(row) >= widest + (found is not None)
-            if (surely and plain) or (
-                wide_enough and (surely or plain) and (fits or not index) and not _repeats_below(names, below)
-            ):
-                found = index
+        # A title can be "Reviews", so a wider header further down still wins.
+        wide_enough = _filled(row) >= widest + (found is not None)
+        if any(names) and wide_enough and _is_header(row, names, below, first=index == 0):
+            found = index
         widest = max(widest, _filled(row))
     return found
+
+
+def _is_header(row: list[str], names: list[str], below: Sequence[list[str]], first: bool) -> bool:
+    """Whether a row with these known names is a header: "counterfactual" and "review" are values too."""
+    if _filled(row) == 1 and len(below) > 1 and _is_unknown_header(below[0], below[1:]):
+        return False  # a title, above a header of unknown names
+    plain = not any(is_value(cell) or is_prose(cell) for cell, name in zip(row, names, strict=True) if not name)
+    if first and any(name and name_key(name) != "counterfactual" for name in names):
+        return plain or not _repeats_below(names, below)
+    fits = first or not below or sum(len(other) >= _filled(row) for other in below) > len(below) / 2
+    return plain and fits and not _repeats_below(names, below)
+
+
+def _is_unknown_header(row: list[str], below: Sequence[list[str]]) -> bool:
+    rectangular = sum(len(other) == len(row) for other in below) >= 0.9 * len(below)
+    return _filled(row) > 1 and rectangular and not any(map(is_prose, row)) and _heads_values(row, below)
+
+
+def _heads_values(row: list[str], below: Sequence[list[str]]) -> bool:
+    """Whether a word in this row stands above a column of numbers."""
+    return any(cell and not is_value(cell) and all_values(below, column) for column, cell in enumerate(row))
 
 
 def all_values(rows: Sequence[list[str]], column: int) -> bool:

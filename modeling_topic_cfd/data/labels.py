@@ -19,7 +19,7 @@ _TRUTH |= dict.fromkeys(["1", "true", "yes", "y", "t", "wahr", "ja", "はい"], 
 _COUNTERFACTUAL = dict.fromkeys(["not counterfactual", "non counterfactual", "noncounterfactual"], 0)
 _COUNTERFACTUAL |= {"notcounterfactual": 0, "counterfactual": 1}
 _POLARITY = _TRUTH | _COUNTERFACTUAL
-_INTEGER = re.compile(r"([-+]?\d{1,18})(?:[.,]0+)?")
+_INTEGER = re.compile(r"([-+]?\d{1,18})(?:[.,]0+)?(?:e[-+]?0+)?")  # 1, 1.0, 1,0 and NumPy's 1.0e+00
 _NEGATION = re.compile(r"(?:not|non|no|un|nicht|kein|keine|非) ?(.+)")
 
 
@@ -85,7 +85,7 @@ def check_positive_label(positive_label: str | None, names: Sequence[str]) -> No
         raise InputError(f"--positive_label {positive_label!r} is not a class. Choose from {listed(names)}.")
     if index != 1:
         raise InputError(
-            f"--positive_label {positive_label!r} can't be class 1: these labels or the model fix that as {names[1]!r}. "
+            f"--positive_label {positive_label!r} can't be class 1: the labels or model fix that as {names[1]!r}. "
             "Leave it out."
         )
 

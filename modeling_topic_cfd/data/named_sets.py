@@ -58,7 +58,7 @@ def _amcd(name: str, prefix: str, language: str) -> NamedSet:
         source=Source(
             name=name,
             languages=(language,),
-            credit="Amazon Multilingual Counterfactual Dataset (O'Neill et al. 2021), labelled by professional linguists",
+            credit="Amazon Multilingual Counterfactual Dataset (O'Neill et al. 2021), labelled by linguists",
             terms="Non-commercial: its licence file says CC BY-NC 4.0, although its README says CC BY-SA 4.0",
             url=f"https://github.com/{_AMCD}",
             hub_id="mteb/amazon_counterfactual",
