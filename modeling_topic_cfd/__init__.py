@@ -1,1 +1,39 @@
+"""Find counterfactual statements with a topic-aware causal classifier."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .inference.detector import Detector
+    from .model.configuration_topic_causal import TopicCausalConfig
+    from .model.modeling_topic_causal import TopicCausalForSequenceClassification
+    from .training.arguments import CausalTrainingArguments
+    from .training.trainer import CausalTrainer
+
 __version__ = "0.1.0"
+__all__ = [
+    "CausalTrainer",
+    "CausalTrainingArguments",
+    "Detector",
+    "TopicCausalConfig",
+    "TopicCausalForSequenceClassification",
+]
+
+# Imported on first use, so that the command line and the ONNX engines start without torch.
+_MODULE_OF = {
+    "CausalTrainer": ".training.trainer",
+    "CausalTrainingArguments": ".training.arguments",
+    "Detector": ".inference.detector",
+    "TopicCausalConfig": ".model.configuration_topic_causal",
+    "TopicCausalForSequenceClassification": ".model.modeling_topic_causal",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_MODULE_OF[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

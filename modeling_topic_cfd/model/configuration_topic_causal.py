@@ -1,0 +1,92 @@
+"""Configuration of the topic-aware causal classifier."""
+
+from typing import Any, ClassVar
+
+from transformers import AutoConfig, PreTrainedConfig
+
+from .label_prior import prior_distribution
+
+FORMAT_VERSION = 1
+COUNTERFACTUAL_LABELS = ("not-counterfactual", "counterfactual")
+TOPIC_MODELS = ("neural", "none")
+TOPIC_DECODERS = ("frequency", "relu")
+
+
+class TopicCausalConfig(PreTrainedConfig):
+    """Describes a [`TopicCausalForSequenceClassification`], its encoder included.
+
+    Args:
+        encoder_config: Configuration of the encoder.
+        backbone_name: The encoder's name on the Hub, for the model card. It is never fetched.
+        topic_model: `"neural"`, or `"none"` to switch topics off.
+        num_topics: Number of topics.
+        topic_vocab_size: The most tokens that the bag of words can hold.
+        topic_hidden_size: Width of the topic model's hidden layer.
+        topic_decoder: `"frequency"` adds the corpus's log word frequencies to the word logits; `"relu"` is the
+            paper's decoder.
+        intervention: Whether to average the prediction over the label prototypes.
+        classifier_dropout: Dropout before and after topic fusion.
+        max_input_length: Longer inputs are cut to this many tokens.
+        class_prior: The class shares to predict for, in place of `train_prior`: one per label, `"uniform"`, or for
+            two labels the share of label 1.
+        train_prior: The class shares of the training data. Set by training.
+        topic_word_table: Each topic's most typical whole words. Set by training.
+        format_version: Version of the checkpoint format.
+    """
+
+    model_type = "topic-causal"
+    sub_configs: ClassVar[dict[str, Any]] = {"encoder_config": AutoConfig}
+    _auto_class = "AutoConfig"
+    keys_to_ignore_at_inference: ClassVar[list[str]] = [
+        "topic_proportions",
+        "sentence_embedding",
+        "elbo_terms",
+        "hidden_states",
+        "attentions",
+    ]
+
+    encoder_config: Any = None
+    backbone_name: str | None = None
+    topic_model: str = "neural"
+    num_topics: int = 15
+    topic_vocab_size: int = 2000
+    topic_hidden_size: int = 256
+    topic_decoder: str = "frequency"
+    intervention: bool = True
+    classifier_dropout: float = 0.1
+    max_input_length: int = 512
+    class_prior: list[float] | float | str | None = None
+    train_prior: list[float] | None = None
+    topic_word_table: list[list[str]] | None = None
+    format_version: int = FORMAT_VERSION
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        if self.format_version > FORMAT_VERSION:
+            raise ValueError(
+                f"This checkpoint has format version {self.format_version}, and this code reads up to version "
+                f"{FORMAT_VERSION}. Upgrade topic-cfd."
+            )
+        if isinstance(self.encoder_config, PreTrainedConfig):
+            # A copy: sharing a live encoder's config would reset its attention, which then ignores padding.
+            self.encoder_config = self.encoder_config.to_dict()
+        if self.encoder_config is not None:
+            self.encoder_config = AutoConfig.for_model(**{**self.encoder_config, "_name_or_path": ""})
+        if self.id2label is None and kwargs.get("num_labels", 2) == 2:
+            self.id2label = dict(enumerate(COUNTERFACTUAL_LABELS))
+        super().__post_init__(**kwargs)
+        self.label2id = {name: index for index, name in self.id2label.items()}
+        self.check_options()
+
+    def check_options(self) -> None:
+        """Raise a `ValueError` that names the first option with an impossible value."""
+        for name, choices in (("topic_model", TOPIC_MODELS), ("topic_decoder", TOPIC_DECODERS)):
+            if getattr(self, name) not in choices:
+                raise ValueError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}.")
+        for name, least in (("num_labels", 2), ("num_topics", 2), ("topic_vocab_size", 1), ("max_input_length", 4)):
+            if getattr(self, name) < least:
+                raise ValueError(f"{name} must be at least {least}, not {getattr(self, name)}.")
+        if self.class_prior is not None:
+            prior_distribution(self.class_prior, self.num_labels)
+
+    def get_text_config(self, *args: Any, **kwargs: Any) -> PreTrainedConfig:
+        return self if self.encoder_config is None else self.encoder_config

@@ -1,0 +1,219 @@
+"""The topic-aware causal classifier."""
+
+import math
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import torch
+from torch import nn
+from torch.nn import functional
+from transformers import AutoConfig, AutoModel, PreTrainedModel, initialization
+from transformers.utils import ModelOutput, logging
+
+from .backbone import is_text_encoder, position_limit, takes_token_types, window_positions, without_pooler
+from .configuration_topic_causal import TopicCausalConfig
+from .intervention import PrototypeIntervention
+from .label_prior import prior_shift
+from .pipeline_counterfactual import PIPELINE_TASK, pipeline_entry
+from .topic_model import NeuralTopicModel
+
+logger = logging.get_logger(__name__)
+
+
+@dataclass
+class TopicCausalOutput(ModelOutput):
+    """Every field but `loss` has one row per sentence.
+
+    Args:
+        loss: Cross-entropy of the classifier, when `labels` are given. `CausalTrainer` adds the topic model's loss.
+        logits: Log-probabilities of the labels, so their softmax is the final probability.
+        topic_proportions: θ, unless topics are switched off.
+        sentence_embedding: The encoder's first-token vector.
+        elbo_terms: KL, reconstruction and deconfounding terms, with `output_elbo=True`.
+    """
+
+    loss: torch.Tensor | None = None
+    logits: torch.Tensor | None = None
+    topic_proportions: torch.Tensor | None = None
+    sentence_embedding: torch.Tensor | None = None
+    elbo_terms: torch.Tensor | None = None
+    hidden_states: tuple[torch.Tensor, ...] | None = None
+    attentions: tuple[torch.Tensor, ...] | None = None
+
+
+class TopicCausalForSequenceClassification(PreTrainedModel):
+    """An encoder, a neural topic model and a causal-intervention head (Nguyen and Nguyen 2024, arXiv 2409.16668).
+
+    Start a new one with `from_backbone`, and open a trained one with `from_pretrained`.
+    """
+
+    config_class = TopicCausalConfig
+    base_model_prefix = "backbone"
+    supports_gradient_checkpointing = True
+    accepts_loss_kwargs = False
+    _auto_class = "AutoModelForSequenceClassification"
+    _supports_sdpa = True
+    _supports_flash_attn = True
+    _keep_in_fp32_modules_strict: ClassVar[list[str]] = ["topic_model", "fusion", "intervention", "classifier"]
+
+    def __init__(self, config: TopicCausalConfig, backbone: PreTrainedModel | None = None) -> None:
+        if config.encoder_config is None:
+            raise ValueError(
+                "The configuration names no encoder. To start from a plain encoder, call "
+                f"{type(self).__name__}.from_backbone({config.name_or_path or 'FacebookAI/xlm-roberta-base'!r})."
+            )
+        config.check_options()
+        super().__init__(config)
+        if backbone is None:
+            backbone = AutoModel.from_config(config.encoder_config, **without_pooler(config.encoder_config))
+        self.backbone = backbone
+        config.encoder_config = backbone.config
+        config.max_input_length = min(config.max_input_length, position_limit(backbone) or config.max_input_length)
+        self.takes_token_types = takes_token_types(backbone)
+
+        hidden_size = backbone.config.hidden_size
+        self.topic_model = NeuralTopicModel(config) if config.topic_model != "none" else None
+        self.dropout = nn.Dropout(config.classifier_dropout)
+        self.fusion = nn.Linear(hidden_size + (0 if self.topic_model is None else config.num_topics), hidden_size)
+        self.intervention = PrototypeIntervention(hidden_size, config.num_labels) if config.intervention else None
+        self.classifier = nn.Linear(hidden_size, config.num_labels)
+        self.post_init()
+
+    @classmethod
+    def from_backbone(cls, name_or_path: str | os.PathLike[str], **options: Any) -> Self:
+        """A new classifier over a pretrained encoder.
+
+        `options` go to [`TopicCausalConfig`], except `revision`, `token`, `cache_dir`, `local_files_only`,
+        `subfolder` and `attn_implementation`, which are for loading the encoder.
+        """
+        hub_names = ("revision", "token", "cache_dir", "local_files_only", "subfolder")
+        hub_options = {name: options.pop(name) for name in hub_names if name in options}
+        attention = options.pop("attn_implementation", None)
+        if unknown := [name for name in options if not hasattr(TopicCausalConfig, name)]:
+            raise TypeError(f"from_backbone() has no option {unknown[0]!r}. See TopicCausalConfig for the options.")
+        encoder_config = AutoConfig.from_pretrained(name_or_path, trust_remote_code=False, **hub_options)
+        if encoder_config.model_type == TopicCausalConfig.model_type:
+            raise ValueError(f"{name_or_path} is a whole classifier. Open it with {cls.__name__}.from_pretrained().")
+        if not is_text_encoder(encoder_config):
+            raise ValueError(
+                f"{name_or_path} is a {encoder_config.model_type} model, not a bidirectional text encoder. Use one "
+                "such as FacebookAI/xlm-roberta-base."
+            )
+        options.setdefault("backbone_name", None if Path(name_or_path).is_dir() else str(name_or_path))
+        config = TopicCausalConfig(encoder_config=encoder_config, **options)
+        backbone = AutoModel.from_pretrained(
+            name_or_path,
+            dtype=torch.float32,
+            attn_implementation=attention,
+            **without_pooler(encoder_config),
+            **hub_options,
+        )
+        backbone.config.name_or_path = ""  # It would put a local path into the checkpoint.
+        return cls(config, backbone).eval()
+
+    @torch.no_grad()
+    def _init_weights(self, module: nn.Module) -> None:
+        if isinstance(module, NeuralTopicModel | PrototypeIntervention):
+            module.init_buffers()
+        elif isinstance(module, nn.Linear):
+            initialization.normal_(module.weight, std=0.02)
+            if module.bias is not None:
+                initialization.zeros_(module.bias)
+
+    def get_input_embeddings(self) -> nn.Module:
+        return self.backbone.get_input_embeddings()
+
+    def set_input_embeddings(self, value: nn.Embedding) -> None:
+        self.backbone.set_input_embeddings(value)
+        if self.topic_model is not None:
+            slots = self.topic_model.slot_of_token
+            self.topic_model.slot_of_token = functional.pad(slots, (0, len(value.weight) - len(slots)), value=-1)
+
+    def topic_words(self, count: int = 10) -> list[list[str]]:
+        """Up to `count` of each topic's most typical whole words in the training text, the most typical first."""
+        if self.topic_model is None:
+            raise ValueError("This model has no topics: it was built with topic_model='none'.")
+        if self.config.topic_word_table is None:
+            raise ValueError("This model has no topics yet. Train it with CausalTrainer first.")
+        return [words[:count] for words in self.config.topic_word_table]
+
+    def forward(
+        self,
+        input_ids: torch.Tensor,
+        attention_mask: torch.Tensor | None = None,
+        token_type_ids: torch.Tensor | None = None,
+        labels: torch.Tensor | None = None,
+        output_elbo: bool = False,
+        output_attentions: bool | None = None,
+        output_hidden_states: bool | None = None,
+        return_dict: bool | None = None,
+    ) -> TopicCausalOutput | tuple[Any, ...]:
+        if self.training and self.config.train_prior is None:
+            logger.warning_once("Train this model with CausalTrainer: no other loop fits its topics and prototypes.")
+        if attention_mask is None:
+            attention_mask = torch.ones_like(input_ids)
+        positions = window_positions(attention_mask, self.config.max_input_length)
+        output = self.classify(
+            input_ids.gather(1, positions),
+            attention_mask.gather(1, positions),
+            None if token_type_ids is None else token_type_ids.gather(1, positions),
+            labels=labels,
+            output_elbo=output_elbo,
+            output_attentions=output_attentions or self.config.output_attentions,
+            output_hidden_states=output_hidden_states or self.config.output_hidden_states,
+        )
+        return output.to_tuple() if return_dict is False else output
+
+    def classify(
+        self,
+        input_ids: torch.Tensor,
+        attention_mask: torch.Tensor,
+        token_type_ids: torch.Tensor | None = None,
+        labels: torch.Tensor | None = None,
+        output_elbo: bool = False,
+        **encoder_options: Any,
+    ) -> TopicCausalOutput:
+        """`forward` for a batch that is padded on the right and fits the window."""
+        if token_type_ids is not None and self.takes_token_types:
+            encoder_options["token_type_ids"] = token_type_ids
+        encoded = self.backbone(input_ids=input_ids, attention_mask=attention_mask, return_dict=True, **encoder_options)
+
+        # The heads cost next to nothing, and sums over a vocabulary lose too much in half precision.
+        with torch.autocast(input_ids.device.type, enabled=False):
+            sentence = encoded.last_hidden_state[:, 0].to(self.fusion.weight.dtype)
+            features, proportions, elbo_terms = self.dropout(sentence), None, None
+            if self.topic_model is not None:
+                bag = self.topic_model.bag_of_words(input_ids, attention_mask)
+                proportions, elbo_terms = self.topic_model(bag, with_elbo=output_elbo)
+                features = torch.cat([features, proportions], dim=-1)
+            logits = self._label_log_probabilities(self.dropout(self.fusion(features).tanh()))
+            loss = None if labels is None else functional.nll_loss(logits, labels.view(-1).long())
+            if self.config.class_prior is not None and not self.training:
+                shift = logits.new_tensor(prior_shift(self.config.class_prior, self.config.train_prior))
+                logits = (logits + shift).log_softmax(-1)
+
+        return TopicCausalOutput(
+            loss=loss,
+            logits=logits,
+            topic_proportions=proportions,
+            sentence_embedding=sentence,
+            elbo_terms=elbo_terms,
+            hidden_states=encoded.get("hidden_states"),
+            attentions=encoded.get("attentions"),
+        )
+
+    def _label_log_probabilities(self, fused: torch.Tensor) -> torch.Tensor:
+        """log p(y | do(h)) = log of the mean, over the labels l, of p(y | h'_l)."""
+        if self.intervention is None:
+            return self.classifier(fused).log_softmax(-1)
+        per_prototype = self.classifier(self.intervention(fused)).log_softmax(-1)
+        return per_prototype.logsumexp(1) - math.log(self.config.num_labels)
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
+        # Transformers would write one Auto class only, and may point a copy's entries at the original repository.
+        model_entry = f"{Path(__file__).stem}.{TopicCausalForSequenceClassification.__name__}"
+        self.config.auto_map = {"AutoModel": model_entry, "AutoModelForSequenceClassification": model_entry}
+        self.config.custom_pipelines = {PIPELINE_TASK: pipeline_entry()}
+        super().save_pretrained(save_directory, *args, **kwargs)

@@ -1,0 +1,85 @@
+"""The `counterfactual-detection` pipeline."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import Pipeline
+
+from .label_prior import Prior, prior_shift
+
+PIPELINE_TASK = "counterfactual-detection"
+WORDS_PER_TOPIC = 5
+
+
+class CounterfactualDetectionPipeline(Pipeline):
+    """Classifies a sentence, or a `{"text": ..., "text_pair": ...}` pair, and names its leading topics.
+
+    Each result has `label`, `score` (the probability of that label), `probability` (that of class 1 when there are two
+    classes, otherwise the same as `score`) and `topics`.
+
+    Args:
+        threshold: With two classes, label 1 from this probability on.
+        class_prior: The class shares to predict for, as in `TopicCausalConfig`.
+        top_k_topics: How many topics to list.
+    """
+
+    _load_tokenizer = True
+    _load_processor = False
+    _load_image_processor = False
+    _load_feature_extractor = False
+
+    def _sanitize_parameters(
+        self, threshold: float | None = None, class_prior: Prior | None = None, top_k_topics: int | None = None
+    ) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+        if threshold is not None and (self.model.config.num_labels != 2 or not 0 <= threshold <= 1):
+            raise ValueError(f"A threshold lies between 0 and 1 and needs a model with two classes; got {threshold}.")
+        options = {"threshold": threshold, "class_prior": class_prior, "top_k_topics": top_k_topics}
+        return {}, {}, {name: value for name, value in options.items() if value is not None}
+
+    def preprocess(self, inputs: str | dict[str, str]) -> Any:
+        texts = inputs if isinstance(inputs, dict) else {"text": inputs}
+        window = self.model.config.max_input_length
+        return self.tokenizer(**texts, truncation=True, max_length=window, return_tensors="pt")
+
+    def _forward(self, model_inputs: Any) -> Any:
+        return self.model(**model_inputs)
+
+    def postprocess(
+        self,
+        model_outputs: Any,
+        threshold: float | None = None,
+        class_prior: Prior | None = None,
+        top_k_topics: int = 3,
+    ) -> dict[str, Any]:
+        config = self.model.config
+        logits = model_outputs["logits"][0].float()
+        if class_prior is not None:
+            logits = logits + torch.tensor(prior_shift(class_prior, config.train_prior))
+            if config.class_prior is not None:
+                logits = logits - torch.tensor(prior_shift(config.class_prior, config.train_prior))
+        probabilities = logits.softmax(-1).tolist()
+        label = int(logits.argmax()) if threshold is None else int(probabilities[1] >= threshold)
+        proportions = model_outputs.get("topic_proportions")
+        return {
+            "label": config.id2label[label],
+            "score": probabilities[label],
+            "probability": probabilities[1 if config.num_labels == 2 else label],
+            "topics": [] if proportions is None else self._leading_topics(proportions[0], top_k_topics),
+        }
+
+    def _leading_topics(self, proportions: torch.Tensor, count: int) -> list[dict[str, Any]]:
+        words = self.model.topic_words(WORDS_PER_TOPIC)
+        return [
+            {"topic": topic, "share": float(proportions[topic]), "words": words[topic]}
+            for topic in proportions.argsort(descending=True)[:count].tolist()
+        ]
+
+
+def pipeline_entry() -> dict[str, Any]:
+    """What a checkpoint's `custom_pipelines` says about this task."""
+    return {
+        "impl": f"{Path(__file__).stem}.{CounterfactualDetectionPipeline.__name__}",
+        "pt": ["AutoModelForSequenceClassification"],
+        "type": "text",
+    }
