@@ -1,0 +1,1 @@
+"""The `topic-cfd` command: parsing and printing only."""

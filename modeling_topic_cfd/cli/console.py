@@ -1,0 +1,36 @@
+"""What every command does with log messages and with users' mistakes."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable
+
+from ..errors import InputError
+
+USER_ERROR = 2
+INTERRUPTED = 130
+
+
+def run_command(command: Callable[[], None]) -> int:
+    """Run it with the package's messages on standard error, and give the exit status."""
+    logger = logging.getLogger("modeling_topic_cfd")
+    handler = logging.StreamHandler()
+    # Of several processes, the first speaks for all.
+    handler.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
+    level = logger.level
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        command()
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (InputError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return USER_ERROR
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+    return 0

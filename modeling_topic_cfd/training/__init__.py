@@ -1,0 +1,1 @@
+"""CausalTrainer and everything that a training run needs."""

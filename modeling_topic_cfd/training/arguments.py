@@ -1,0 +1,65 @@
+"""The options of CausalTrainer."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
+
+import torch
+from transformers import TrainingArguments
+
+from ..errors import InputError
+
+
+def option(default: Any, help: str, **parsing: Any) -> Any:
+    return field(default=default, metadata={"help": help, **parsing})
+
+
+@dataclass
+class CausalTrainingArguments(TrainingArguments):
+    """`TrainingArguments` with defaults that need no tuning, and the options of the topic model and of LoRA."""
+
+    learning_rate: float | None = option(None, "The encoder's peak rate. By default it follows the encoder's width.")
+    per_device_train_batch_size: int = option(16, "Sentences per device and training step.")
+    per_device_eval_batch_size: int = option(16, "Sentences per device and evaluation step.")
+    warmup_steps: float = option(0.1, "Steps of learning-rate warm-up, or below 1 their share of the run.")
+    weight_decay: float = option(0.01, "AdamW's weight decay.")
+    logging_steps: float = option(50, "Steps between log lines, or below 1 their share of the run.")
+    logging_nan_inf_filter: bool = option(False, "Hide losses that are not finite from the log.")
+    metric_for_best_model: str | None = option("mcc", "The validation metric that picks the best checkpoint.")
+    train_sampling_strategy: str = option(
+        "group_by_length",
+        "How training batches are drawn. Evaluation and prediction always keep the input order.",
+        choices=["group_by_length", "random", "sequential", "batch_rebalance"],
+    )
+
+    head_learning_rate: float = option(3e-4, "The peak rate of fusion, intervention and classifier.")
+    topic_learning_rate: float = option(5e-4, "The topic model's peak rate beside the classifier.")
+    topic_pretrain_steps: int = option(500, "Steps of the topic model alone, before the joint training. 0 skips them.")
+    refit_topics: bool = option(False, "Give a trained checkpoint a new topic vocabulary and new topics.")
+    topic_loss_weight: float = option(0.5, "The weight of the topic model's loss beside the cross-entropy.")
+    kl_weight: float = option(0.1, "The weight of the KL term in the topic model's loss.")
+    gamma: float = option(0.25, "The final weight of the deconfounding term. 0 switches it off.")
+    gamma_warmup_steps: float = option(0.5, "Steps until gamma is reached, or below 1 their share of the run.")
+    train_embeddings: bool = option(False, "Also train the encoder's word embeddings, which is slower.")
+    fast_dropout: bool = option(True, "On a CPU, draw dropout masks with a quarter of the random numbers.")
+    lora_rank: int = option(0, "Train LoRA adapters of this rank and not the whole encoder. They are saved merged.")
+
+    def __post_init__(self) -> None:
+        for name in (
+            *("learning_rate", "head_learning_rate", "topic_learning_rate", "topic_pretrain_steps", "lora_rank"),
+            *("topic_loss_weight", "kl_weight", "gamma", "gamma_warmup_steps"),
+        ):
+            value = getattr(self, name)
+            if value is not None and not value >= 0:
+                raise InputError(f"{name} must be 0 or more, not {value}.")
+        if self.prediction_loss_only and self.metric_for_best_model == "mcc":
+            self.metric_for_best_model = "loss"
+        if not torch.accelerator.is_available():
+            # Without it, processes launched together on CPUs would each train alone.
+            self.use_cpu = True
+        super().__post_init__()
+
+    @classmethod
+    def extending(cls, arguments: TrainingArguments) -> Self:
+        """The same settings, with the defaults of the added options."""
+        values = {entry.name: getattr(arguments, entry.name) for entry in fields(arguments) if entry.init}
+        return cls(**values)

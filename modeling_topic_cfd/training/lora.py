@@ -1,0 +1,62 @@
+"""LoRA adapters that exist only while training: every checkpoint holds them merged."""
+
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import nn
+
+from ..errors import InputError
+from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
+
+# Beside the merged weights of an intermediate checkpoint, for resuming. Not peft's own file name, which would make
+# Transformers load the folder as an adapter.
+ADAPTER_FILE = "lora_state.safetensors"
+
+
+class LoraAdapters:
+    """Adapters on every linear layer of the encoder. The rest of the encoder is frozen until `merge`."""
+
+    def __init__(self, model: TopicCausalForSequenceClassification, rank: int) -> None:
+        try:
+            from peft import LoraConfig, LoraModel
+        except ImportError as error:
+            raise InputError("lora_rank needs peft. Install it with: pip install peft") from error
+        self.model = model
+        self.was_trainable = [parameter for parameter in model.backbone.parameters() if parameter.requires_grad]
+        self.layer_names = [name for name, module in model.backbone.named_modules() if type(module) is nn.Linear]
+        config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=self.layer_names)
+        self.tuner = LoraModel(model.backbone, config, "default")
+
+    def state(self) -> dict[str, torch.Tensor]:
+        return {name: tensor for name, tensor in self.model.state_dict().items() if ".lora_" in name}
+
+    def save(self, folder: Path) -> None:
+        save_file(self.state(), folder / ADAPTER_FILE)
+
+    @torch.no_grad()
+    def resume(self, folder: Path) -> None:
+        """Take the adapters back out of the checkpoint's merged weights, which the model holds by now."""
+        saved = load_file(folder / ADAPTER_FILE) if (folder / ADAPTER_FILE).exists() else {}
+        if {name: tensor.shape for name, tensor in saved.items()} != {n: t.shape for n, t in self.state().items()}:
+            raise InputError(f"{folder} was not trained with this lora_rank. Resume with the run's own settings.")
+        self.model.load_state_dict(saved, strict=False)
+        for layer in map(self.model.backbone.get_submodule, self.layer_names):
+            layer.base_layer.weight -= layer.get_delta_weight("default")
+
+    @torch.no_grad()
+    def merged_state_dict(self) -> dict[str, torch.Tensor]:
+        """The weights of an ordinary checkpoint. The model itself stays untouched, free of rounding errors."""
+        state = self.model.state_dict()
+        merged = {name.replace(".base_layer.", "."): tensor for name, tensor in state.items() if ".lora_" not in name}
+        for name in self.layer_names:
+            key = f"backbone.{name}.weight"
+            merged[key] = merged[key] + self.model.backbone.get_submodule(name).get_delta_weight("default")
+        return merged
+
+    def merge(self) -> None:
+        """Leave an ordinary model."""
+        self.tuner.merge_and_unload()
+        vars(self.model.backbone).pop("peft_config", None)
+        for parameter in self.was_trainable:
+            parameter.requires_grad_(True)

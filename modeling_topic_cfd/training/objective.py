@@ -1,0 +1,22 @@
+"""The topic model's share of the loss."""
+
+import math
+
+import torch
+
+ELBO_TERM_NAMES = ("topic_kl", "topic_reconstruction", "topic_deconfounding")
+
+
+def topic_loss(elbo_terms: torch.Tensor, kl_weight: float, gamma: float) -> torch.Tensor:
+    """The deconfounded negative ELBO (Nguyen and Nguyen 2024), averaged over the sentences.
+
+    L_topic = kl_weight · KL + reconstruction − γ · D
+    """
+    kl, reconstruction, deconfounding = elbo_terms.mean(0)
+    return kl_weight * kl + reconstruction - gamma * deconfounding
+
+
+def warmed_up_gamma(gamma: float, warmup: float, step: int, total_steps: int) -> float:
+    """γ after `step` optimizer steps. It rises linearly over `warmup` steps, or below 1 that share of the run."""
+    warmup_steps = warmup if warmup >= 1 else math.ceil(warmup * total_steps)
+    return gamma * min(1.0, step / warmup_steps) if warmup_steps else gamma

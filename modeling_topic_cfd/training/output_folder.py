@@ -1,0 +1,80 @@
+"""Guarding --output_dir: a finished model is never replaced unasked, and an unfinished run carries on."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from .checkpoints import PREDICTIONS_FILE
+
+# Trainer uploads no file whose name starts with an underscore.
+_UNFINISHED = "_unfinished_run.json"
+_RESULT_FILES = (PREDICTIONS_FILE, *(f"{name}_results.json" for name in ("train", "eval", "predict", "all")))
+_LATEST = ("true", "last", "latest")
+
+
+class OutputFolder:
+    def __init__(self, path: str) -> None:
+        self.path = Path(path)
+        if self.path.exists() and not self.path.is_dir():
+            raise InputError(f"--output_dir {path} is a file. Name a folder.")
+
+    def checkpoint_to_resume(self, settings: dict[str, Any], requested: str | None, overwrite: bool) -> Path | None:
+        """Where training starts from. Raises if it would destroy something that wasn't given up."""
+        marker = self.path / _UNFINISHED
+        has_weights = any(any(self.path.glob(pattern)) for pattern in ("model*.safetensors", "pytorch_model*.bin"))
+        if has_weights and not marker.exists() and not overwrite:
+            raise InputError(
+                f"{self.path} holds a finished model. Name another --output_dir, or add --overwrite_output_dir."
+            )
+        complete = [folder for folder in self._checkpoints() if _is_complete(folder)]
+        if requested and requested.lower() not in (*_LATEST, "false"):
+            if not _is_complete(Path(requested)):
+                raise InputError(f"--resume_from_checkpoint {requested} is not a complete checkpoint-N folder.")
+            return Path(requested)
+        if requested and requested.lower() in _LATEST:
+            if not complete:
+                raise InputError(f"{self.path} has no checkpoint to resume. Leave out --resume_from_checkpoint.")
+            return complete[-1]
+        if overwrite or not complete:
+            return None
+        earlier = json.loads(marker.read_text()) if marker.exists() else {}
+        if changed := [name for name, value in _as_json(settings).items() if earlier.get(name) != value]:
+            reason = f"whose {changed[0]} was different" if earlier else "whose settings are unknown"
+            raise InputError(
+                f"{self.path} holds an unfinished run {reason}. Add --resume_from_checkpoint last to carry on "
+                "all the same, or --overwrite_output_dir to start again."
+            )
+        return complete[-1]
+
+    def begin(self, settings: dict[str, Any], resuming: bool) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+        for folder in self._checkpoints():
+            if not resuming or not _is_complete(folder):
+                shutil.rmtree(folder)
+        (self.path / _UNFINISHED).write_text(json.dumps(_as_json(settings), indent=2))
+
+    def remove_old_results(self) -> None:
+        for name in _RESULT_FILES:
+            (self.path / name).unlink(missing_ok=True)
+
+    def finish(self) -> None:
+        (self.path / _UNFINISHED).unlink()
+
+    def _checkpoints(self) -> list[Path]:
+        found = [folder for folder in self.path.glob("checkpoint-*") if re.fullmatch(r"checkpoint-\d+", folder.name)]
+        return sorted(found, key=lambda folder: int(folder.name.partition("-")[2]))
+
+
+def _is_complete(checkpoint: Path) -> bool:
+    """Trainer writes its state last."""
+    try:
+        return bool(json.loads((checkpoint / "trainer_state.json").read_text()))
+    except (OSError, ValueError):
+        return False
+
+
+def _as_json(settings: dict[str, Any]) -> dict[str, Any]:
+    return json.loads(json.dumps(settings, default=str))

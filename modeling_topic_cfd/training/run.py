@@ -1,0 +1,147 @@
+"""One run of run_cfd.py: train, evaluate, predict."""
+
+import hashlib
+import json
+import logging
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import datasets
+import numpy as np
+from scipy.special import softmax
+from transformers import EarlyStoppingCallback, set_seed
+
+from ..data.corpus import Corpus, load_corpus
+from ..errors import InputError
+from ..model.label_prior import prior_distribution
+from .checkpoints import PREDICTIONS_FILE
+from .output_folder import OutputFolder
+from .run_model import ModelSource
+from .run_options import RunOptions
+from .survey import tokenized
+from .trainer import CausalTrainer
+
+logger = logging.getLogger(__name__)
+
+# A run may carry on under other values of these.
+_FREE_SETTINGS = ("resume_from_checkpoint", "local_rank", "do_predict", "disable_tqdm", "log_level", "hub_token")
+
+
+def run(options: RunOptions) -> None:
+    args = options.training
+    folder = OutputFolder(args.output_dir)
+    source = ModelSource(options.model)
+    corpus = _load_data(options, source)
+    class_prior = _class_prior(options.model.class_prior, len(corpus.label_names))
+    checkpoint = None
+    if args.do_train:
+        settings = _settings(options, corpus)
+        checkpoint = folder.checkpoint_to_resume(
+            settings, args.resume_from_checkpoint, options.run.overwrite_output_dir
+        )
+
+    trainer = _build_trainer(options, source, corpus)
+    if args.do_train:
+        trainer.accelerator.wait_for_everyone()
+        if args.should_save:
+            folder.begin(settings, resuming=checkpoint is not None)
+        if checkpoint is not None:
+            logger.warning(f"Carrying on from {checkpoint}.")
+        train_metrics = trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint)).metrics
+    # Only now, so that the best checkpoint is chosen under the prior that the validation data has.
+    if class_prior is not None:
+        trainer.model.config.class_prior = class_prior
+    if args.do_train:
+        trainer.save_model(_internal_call=True)
+        if args.should_save:
+            folder.remove_old_results()
+            trainer.save_state()
+            folder.finish()
+        _report(trainer, "train", train_metrics | {"train_samples": len(corpus.splits["train"])})
+    if args.do_eval:
+        _report(trainer, "eval", trainer.evaluate() | {"eval_samples": len(corpus.splits["validation"])})
+    if args.do_predict:
+        _predict(trainer, corpus)
+    if args.push_to_hub:
+        trainer.push_to_hub()
+    elif args.do_train:
+        trainer.create_model_card()
+
+
+def _load_data(options: RunOptions, source: ModelSource) -> Corpus:
+    """Mistakes in training data are found before anything of the model is downloaded."""
+    args = options.training
+    wanted = {"train": args.do_train, "validation": args.do_eval, "test": args.do_predict}
+
+    def load(label_names: list[str] | None) -> Corpus:
+        return load_corpus(options.data, [split for split in wanted if wanted[split]], label_names, args.seed)
+
+    known_names = source.local_label_names() if args.do_train else source.label_names()
+    if known_names is None and not args.do_train:
+        raise InputError(f"{source.name} is not a trained topic-cfd model. Name one, or add --do_train.")
+    corpus = load(known_names)
+    label_names = known_names or source.label_names()
+    return corpus if label_names in (None, corpus.label_names) else load(label_names)
+
+
+def _class_prior(given: str | None, num_labels: int) -> list[float] | None:
+    try:
+        return None if given is None else prior_distribution(given, num_labels)
+    except ValueError as error:
+        raise InputError(str(error)) from error
+
+
+def _settings(options: RunOptions, corpus: Corpus) -> dict[str, Any]:
+    """What must be the same for an unfinished run to be this one."""
+    digest = hashlib.sha256(json.dumps(corpus.splits["train"].to_dict()).encode()).hexdigest()
+    settings = {"training data": digest, **asdict(options.model), **options.training.to_dict()}
+    return {name: value for name, value in settings.items() if name not in (*_FREE_SETTINGS, "output_dir")}
+
+
+def _build_trainer(options: RunOptions, source: ModelSource, corpus: Corpus) -> CausalTrainer:
+    set_seed(options.training.seed)
+    with options.training.main_process_first(desc="loading the model"):
+        model, tokenizer = source.load(corpus.label_names)
+    validation = corpus.splits.get("validation")
+    if validation is not None:
+        validation = tokenized(validation, tokenizer, model.config.max_input_length)
+        validation = validation.select(_shortest_first(validation))
+    patience = options.run.early_stopping_patience
+    trainer = CausalTrainer(
+        model,
+        options.training,
+        train_dataset=corpus.splits.get("train"),
+        eval_dataset=validation,
+        processing_class=tokenizer,
+        callbacks=[EarlyStoppingCallback(patience)] if patience is not None else None,
+    )
+    trainer.card_facts.sources, trainer.card_facts.notes = corpus.sources, corpus.notes
+    return trainer
+
+
+def _shortest_first(dataset: datasets.Dataset) -> np.ndarray:
+    """The order with the least padding."""
+    return np.argsort([len(ids) for ids in dataset["input_ids"]], kind="stable")
+
+
+def _predict(trainer: CausalTrainer, corpus: Corpus) -> None:
+    test = tokenized(corpus.splits["test"], trainer.processing_class, trainer.model.config.max_input_length)
+    order = _shortest_first(test)
+    output = trainer.predict(test.select(order), metric_key_prefix="predict")
+    trainer.card_facts.add_results(output.metrics)
+    _report(trainer, "predict", output.metrics | {"predict_samples": len(test)})
+    if not trainer.is_world_process_zero():
+        return
+    probabilities = softmax(output.predictions[np.argsort(order)].astype(float), axis=1)
+    texts = test.select_columns([name for name in ("text", "text_pair") if name in test.column_names])
+    with (Path(trainer.args.output_dir) / PREDICTIONS_FILE).open("w", encoding="utf-8") as file:
+        for row, shares in zip(texts, probabilities, strict=True):
+            label = int(shares.argmax())
+            row |= {"label": corpus.label_names[label], "probability": shares[1 if len(shares) == 2 else label]}
+            file.write(json.dumps(row, ensure_ascii=False) + "\n")
+
+
+def _report(trainer: CausalTrainer, split: str, metrics: dict[str, float]) -> None:
+    trainer.log_metrics(split, metrics)
+    trainer.save_metrics(split, metrics)

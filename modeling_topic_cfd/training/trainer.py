@@ -1,0 +1,238 @@
+"""CausalTrainer: the objective, and what is set up around the training loop."""
+
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch.utils.data import DataLoader, Sampler
+from transformers import EvalPrediction, PreTrainedTokenizerBase, TrainingArguments
+from transformers.trainer_utils import TrainOutput
+
+from ..errors import InputError
+from ..evaluation.metrics import classification_metrics
+from ..model.configuration_topic_causal import TopicCausalConfig
+from .arguments import CausalTrainingArguments
+from .checkpoints import CheckpointingTrainer
+from .dropout import fast_dropout_in
+from .lora import ADAPTER_FILE, LoraAdapters
+from .objective import ELBO_TERM_NAMES, topic_loss, warmed_up_gamma
+from .optimization import clipping_groups, parameter_groups, word_embeddings_frozen
+from .prototypes import PrototypeUpdater
+from .sampler import SimilarLengthSampler
+from .survey import survey, tokenized
+from .topic_corpus import TopicCorpus
+from .topic_fit import fit_topics
+
+logger = logging.getLogger(__name__)
+
+
+class CausalTrainer(CheckpointingTrainer):
+    """A `Trainer` for [`TopicCausalForSequenceClassification`].
+
+    It minimises cross-entropy + `topic_loss_weight` · (`kl_weight` · KL + reconstruction − γ · D), with γ warmed up,
+    and logs each part. Before the first step it builds the topic vocabulary and starts the topics; after every step
+    it updates the label prototypes.
+
+    It takes `Trainer`'s arguments, and needs the tokenizer as `processing_class`. Data sets are tokenized as usual,
+    or are `datasets.Dataset`s with `text`, `label` and, for pairs, `text_pair`. Evaluation reports accuracy, MCC, F1,
+    precision and recall beside whatever `compute_metrics` returns.
+    """
+
+    # compute_loss weights each batch by its share of the optimizer step.
+    loss_is_scaled_for_ga = True
+
+    def __init__(self, model: Any = None, args: TrainingArguments | None = None, *more: Any, **kwargs: Any) -> None:
+        if not isinstance(args, CausalTrainingArguments):
+            args = CausalTrainingArguments() if args is None else CausalTrainingArguments.extending(args)
+        super().__init__(model, args, *more, **kwargs)
+        if getattr(getattr(self.model, "config", None), "model_type", None) != TopicCausalConfig.model_type:
+            raise InputError(
+                f"CausalTrainer cannot train a {type(self.model).__name__}. Give it "
+                "TopicCausalForSequenceClassification.from_backbone(...), and set lora_rank for LoRA."
+            )
+        if not args.batch_eval_metrics and self.preprocess_logits_for_metrics is None:
+            self.compute_metrics = partial(_with_standard_metrics, self.compute_metrics)
+        if isinstance(self.eval_dataset, dict) and args.metric_for_best_model == "mcc":
+            args.metric_for_best_model = f"{next(iter(self.eval_dataset))}_mcc"
+        self._optimizer_is_given = self.optimizer is not None
+        self._prototypes: PrototypeUpdater | None = None
+        self._lengths: list[int] | None = None
+        self._sentences_in_step = 0
+        self._loss_sums: dict[str, Any] = defaultdict(float)
+
+    # The objective
+
+    def get_batch_samples(self, epoch_iterator: Iterator[Any], num_batches: int, device: torch.device) -> Any:
+        batches, num_items = super().get_batch_samples(epoch_iterator, num_batches, device)
+        self._sentences_in_step = sum(len(batch["input_ids"]) for batch in batches)
+        return batches, num_items
+
+    def compute_loss(
+        self,
+        model: torch.nn.Module,
+        inputs: dict[str, Any],
+        return_outputs: bool = False,
+        num_items_in_batch: Any = None,
+    ) -> Any:
+        """The whole objective in training. In evaluation the cross-entropy alone, which the topic loss would drown."""
+        if not model.training:
+            return super().compute_loss(model, inputs, return_outputs, num_items_in_batch)
+        size = len(inputs["input_ids"])
+        share = size / (self._sentences_in_step or size)
+        loss, outputs = super().compute_loss(model, {**inputs, "output_elbo": True}, True, num_items_in_batch)
+        # A compute_loss_func is told the size of the step and scales by itself.
+        loss = loss.mean() * (1 if self.compute_loss_func else share)
+        parts = {"classification_loss": loss}
+        if outputs.elbo_terms is not None:
+            parts["topic_loss"] = share * topic_loss(outputs.elbo_terms, self.args.kl_weight, self._gamma())
+            parts.update(zip(ELBO_TERM_NAMES, share * outputs.elbo_terms.mean(0), strict=True))
+            loss = loss + self.args.topic_loss_weight * parts["topic_loss"]
+        if self._prototypes is not None:
+            self._prototypes.collect(outputs.sentence_embedding, inputs["labels"])
+        for name, part in {**parts, "steps": loss.new_tensor(share)}.items():
+            self._loss_sums[name] += part.detach()
+        return (loss, outputs) if return_outputs else loss
+
+    def _gamma(self) -> float:
+        args, state = self.args, self.state
+        return warmed_up_gamma(args.gamma, args.gamma_warmup_steps, state.global_step, state.max_steps)
+
+    def log(self, logs: dict[str, float], start_time: float | None = None) -> None:
+        if "loss" in logs and self._loss_sums:
+            sums = self.accelerator.reduce(dict(self._loss_sums), reduction="sum")
+            steps = sums.pop("steps")
+            logs.update({name: float(total / steps) for name, total in sums.items()})
+            if "topic_loss" in sums:
+                logs["gamma"] = self._gamma()
+            self._loss_sums.clear()
+        super().log(logs, start_time)
+
+    # Around the loop
+
+    def _inner_training_loop(self, *args: Any, resume_from_checkpoint: Any = None, **kwargs: Any) -> TrainOutput:
+        # Here, and not in train(), because by now `model_init` has run and a resumed checkpoint's weights are loaded.
+        started = time.perf_counter()
+        checkpoint = None if resume_from_checkpoint is None else Path(resume_from_checkpoint)
+        self._learn_from_data(checkpoint)
+        preparation_seconds = time.perf_counter() - started
+        with ExitStack() as stack:
+            self._set_up_model(stack, checkpoint)
+            output = super()._inner_training_loop(*args, resume_from_checkpoint=resume_from_checkpoint, **kwargs)
+        self.model.eval()
+        metrics = _including_time(output.metrics, preparation_seconds) | self._describe_topics()
+        return output._replace(metrics=metrics)
+
+    def _learn_from_data(self, checkpoint: Path | None) -> None:
+        if self.train_dataset is None:
+            raise InputError("Training needs a train_dataset.")
+        self.train_dataset = self._tokenized(self.train_dataset)
+        found = survey(self.train_dataset, self._tokenizer())
+        config = self.model.config
+        config.train_prior = found.class_shares(config.num_labels)
+        self._lengths = found.lengths if hasattr(self.train_dataset, "__len__") else None
+        self._topic_corpus = None if self.model.topic_model is None else TopicCorpus(found.token_ids, found.texts)
+        if self._topic_corpus is not None and checkpoint is None:
+            fit_topics(self.model, self._topic_corpus, self._tokenizer(), self.args)
+        self._inherited_topic_words = config.topic_word_table
+
+    def _set_up_model(self, stack: ExitStack, checkpoint: Path | None) -> None:
+        """Everything that lasts for one run; `stack` undoes it."""
+        self._loss_sums.clear()
+        self.model_wrapped = self.model
+        if not self._optimizer_is_given:
+            self.optimizer = None
+        if self.args.lora_rank:
+            if self._optimizer_is_given:
+                raise InputError("A ready-made optimizer cannot hold the LoRA weights. Use optimizer_cls_and_kwargs.")
+            self._adapters = LoraAdapters(self.model, self.args.lora_rank)
+            stack.callback(self._merge_adapters)
+            if checkpoint is not None:
+                self._adapters.resume(checkpoint)
+            self.model.get_input_embeddings().requires_grad_(self.args.train_embeddings)
+        elif checkpoint is not None and (checkpoint / ADAPTER_FILE).exists():
+            raise InputError(f"{checkpoint} was trained with LoRA. Resume with the same lora_rank.")
+        elif not self.args.train_embeddings:
+            stack.enter_context(word_embeddings_frozen(self.model.backbone))
+        if self.args.fast_dropout and self.args.device.type == "cpu" and not self.args.torch_compile:
+            stack.enter_context(fast_dropout_in(self.model))
+        if self.model.intervention is not None:
+            self._prototypes = PrototypeUpdater(self.model.intervention, self.accelerator)
+            self.add_callback(self._prototypes)
+            stack.callback(self.remove_callback, self._prototypes)
+
+    def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
+        if self.optimizer is None:
+            groups = parameter_groups(self.model, self.args, set(self.get_decay_parameter_names(self.model)))
+            given = self.optimizer_cls_and_kwargs
+            optimizer_class, options = given or self.get_optimizer_cls_and_kwargs(self.args, self.model)
+            options = {"params": groups, **options, "lr": options.get("lr") or groups[0]["lr"]}
+            if given and "lr" in given[1]:
+                for group in groups:
+                    group["lr"] = options["lr"]
+            self.optimizer_cls_and_kwargs = (optimizer_class, options)
+            try:
+                super().create_optimizer(model)
+            finally:
+                self.optimizer_cls_and_kwargs = given
+        return self.optimizer
+
+    def create_scheduler(self, num_training_steps: int, optimizer: Any = None) -> Any:
+        if self.model.topic_model is not None and self.args.gamma and self.args.gamma_warmup_steps > num_training_steps:
+            logger.warning(
+                f"gamma never reaches {self.args.gamma}: its warm-up takes {self.args.gamma_warmup_steps:g} steps and "
+                f"the run has {num_training_steps}. Give gamma_warmup_steps as a share of the run, such as 0.5."
+            )
+        return super().create_scheduler(num_training_steps, optimizer)
+
+    def _clip_grad_norm(self, model: torch.nn.Module) -> Any:
+        if self.is_deepspeed_enabled or self.is_fsdp_enabled:
+            return super()._clip_grad_norm(model)
+        self.accelerator.unscale_gradients()
+        classifier_norm, _ = (
+            torch.nn.utils.clip_grad_norm_(group, self.args.max_grad_norm, foreach=True) if group else None
+            for group in clipping_groups(self.model)
+        )
+        return classifier_norm
+
+    # Batches
+
+    def _tokenizer(self) -> PreTrainedTokenizerBase:
+        tokenizer = self.processing_class or getattr(self.data_collator, "tokenizer", None)
+        if tokenizer is None:
+            raise InputError("CausalTrainer needs the tokenizer: CausalTrainer(..., processing_class=tokenizer).")
+        return tokenizer
+
+    def _tokenized(self, dataset: Any) -> Any:
+        return tokenized(dataset, self._tokenizer(), self.model.config.max_input_length)
+
+    def _get_dataloader(self, dataset: Any, *args: Any, **kwargs: Any) -> DataLoader[Any]:
+        return super()._get_dataloader(self._tokenized(dataset), *args, **kwargs)
+
+    def _get_train_sampler(self, train_dataset: Any = None) -> Sampler[int] | None:
+        if self.args.train_sampling_strategy != "group_by_length" or self._lengths is None:
+            return super()._get_train_sampler(train_dataset)
+        seed = self.args.seed if self.args.data_seed is None else self.args.data_seed
+        return SimilarLengthSampler(self._lengths, self.get_total_train_batch_size(self.args), seed)
+
+    def _get_eval_sampler(self, eval_dataset: Any) -> None:
+        # Trainer would group by length here too, and return predictions in that order.
+        return None
+
+
+def _with_standard_metrics(compute_metrics: Any, prediction: EvalPrediction) -> dict[str, float]:
+    logits = prediction.predictions[0] if isinstance(prediction.predictions, tuple) else prediction.predictions
+    standard = classification_metrics(logits, prediction.label_ids)
+    return standard if compute_metrics is None else standard | compute_metrics(prediction)
+
+
+def _including_time(metrics: dict[str, float], seconds: float) -> dict[str, float]:
+    runtime = metrics["train_runtime"] + seconds
+    slowdown = metrics["train_runtime"] / runtime
+    rates = {name: round(value * slowdown, 3) for name, value in metrics.items() if name.endswith("_per_second")}
+    return {**metrics, **rates, "train_runtime": round(runtime, 4)}
