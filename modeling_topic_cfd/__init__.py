@@ -24,7 +24,7 @@ _MODULE_OF = {
     "CausalTrainer": ".training.trainer",
     "CausalTrainingArguments": ".training.arguments",
     "Detector": ".inference.detector",
-    "TopicCausalConfig": ".model.configuration_topic_causal",
+    "TopicCausalConfig": ".model.modeling_topic_causal",  # which registers both classes
     "TopicCausalForSequenceClassification": ".model.modeling_topic_causal",
 }
 

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 import torch
 from torch import nn
 from torch.nn import functional
-from transformers import AutoConfig, AutoModel, PreTrainedModel, initialization
+from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, PreTrainedModel, initialization
 from transformers.utils import ModelOutput, logging
 
 from .backbone import is_text_encoder, position_limit, takes_token_types, window_positions, without_pooler
@@ -118,7 +118,9 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
         if isinstance(module, NeuralTopicModel | PrototypeIntervention):
             module.init_buffers()
         elif isinstance(module, nn.Linear):
-            initialization.normal_(module.weight, std=0.02)
+            # The layers in the middle keep their input's scale, so that the first gradients reach the encoder.
+            middle = module is self.fusion or (self.intervention is not None and module in self.intervention.children())
+            initialization.normal_(module.weight, std=module.in_features**-0.5 if middle else 0.02)
             if module.bias is not None:
                 initialization.zeros_(module.bias)
 
@@ -217,3 +219,10 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
         self.config.auto_map = {"AutoModel": model_entry, "AutoModelForSequenceClassification": model_entry}
         self.config.custom_pipelines = {PIPELINE_TASK: pipeline_entry()}
         super().save_pretrained(save_directory, *args, **kwargs)
+
+
+# A checkpoint's own copy of this file must not claim the model type for other checkpoints.
+if not __name__.startswith("transformers_modules."):
+    AutoConfig.register(TopicCausalConfig.model_type, TopicCausalConfig, exist_ok=True)
+    for _auto_class in (AutoModel, AutoModelForSequenceClassification):
+        _auto_class.register(TopicCausalConfig, TopicCausalForSequenceClassification, exist_ok=True)

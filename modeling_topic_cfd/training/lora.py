@@ -1,6 +1,8 @@
 """LoRA adapters that exist only while training: every checkpoint holds them merged."""
 
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -27,6 +29,8 @@ class LoraAdapters:
         self.layer_names = [name for name, module in model.backbone.named_modules() if type(module) is nn.Linear]
         config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=self.layer_names)
         self.tuner = LoraModel(model.backbone, config, "default")
+        for layer in map(model.backbone.get_submodule, self.layer_names):
+            layer.forward = partial(_adapted_linear, layer)
 
     def state(self) -> dict[str, torch.Tensor]:
         return {name: tensor for name, tensor in self.model.state_dict().items() if ".lora_" in name}
@@ -60,3 +64,11 @@ class LoraAdapters:
         vars(self.model.backbone).pop("peft_config", None)
         for parameter in self.was_trainable:
             parameter.requires_grad_(True)
+
+
+def _adapted_linear(layer: Any, inputs: torch.Tensor) -> torch.Tensor:
+    """What peft's layer computes, without its extra passes over the wide output to scale and to add."""
+    rows = inputs.reshape(-1, inputs.shape[-1])
+    narrow = layer.lora_A["default"](rows) * layer.scaling["default"]
+    outputs = layer.base_layer(rows).addmm_(narrow, layer.lora_B["default"].weight.T.to(narrow.dtype))
+    return outputs.view(*inputs.shape[:-1], -1)
