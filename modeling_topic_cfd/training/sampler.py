@@ -3,10 +3,25 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from sklearn.metrics.cluster import contingency_matrix
 from torch.utils.data import Sampler
 
 # Sorting within pools, and not the whole data, gives a sentence new batch mates in each epoch.
 _STEPS_PER_POOL = 128
+_LENGTH_BINS = 10
+_MOST_EXPLAINED = 0.25
+
+
+def length_predicts_label(lengths: Sequence[int], labels: Sequence[int]) -> bool:
+    """Whether batches of similar length would be mostly of one class, which stalls training.
+
+    The measure is Goodman and Kruskal's tau: the share of the labels' Gini impurity that bins of length remove.
+    """
+    bins = np.searchsorted(np.quantile(lengths, np.linspace(0, 1, _LENGTH_BINS + 1)[1:-1]), lengths)
+    joint = contingency_matrix(bins, labels) / len(labels)
+    purity = (joint.sum(axis=0) ** 2).sum()
+    purity_in_bins = (joint**2 / joint.sum(axis=1, keepdims=True)).sum()
+    return bool(purity_in_bins - purity > _MOST_EXPLAINED * (1 - purity))
 
 
 class SimilarLengthSampler(Sampler[int]):

@@ -20,18 +20,19 @@ TOPIC_SAMPLE_SIZE = 50_000
 @dataclass
 class Survey:
     lengths: list[int]
-    label_counts: Counter[Any]
+    labels: list[Any]
     token_ids: list[list[int]]  # of a sample
     texts: list[str]  # of the same sample
 
     def class_shares(self, num_labels: int) -> list[float]:
-        if wrong := [label for label in self.label_counts if label not in range(num_labels)]:
+        label_counts = Counter(self.labels)
+        if wrong := [label for label in label_counts if label not in range(num_labels)]:
             found = "no `label` column" if wrong == [None] else f"the label {wrong[0]!r}"
             raise InputError(f"The training data has {found}. This model takes the labels 0 to {num_labels - 1}.")
-        if len(self.label_counts) < 2:
+        if len(label_counts) < 2:
             raise InputError("The training data needs examples of at least two classes.")
         # Half a sentence for an absent class keeps a later change of prior finite.
-        counts = [self.label_counts[label] or 0.5 for label in range(num_labels)]
+        counts = [label_counts[label] or 0.5 for label in range(num_labels)]
         return [count / sum(counts) for count in counts]
 
 
@@ -53,13 +54,13 @@ def survey(dataset: Any, tokenizer: PreTrainedTokenizerBase) -> Survey:
     """One pass over a tokenized data set, or over the start of a stream."""
     size = len(dataset) if hasattr(dataset, "__len__") else TOPIC_SAMPLE_SIZE
     sampled = set(random.Random(0).sample(range(size), min(size, TOPIC_SAMPLE_SIZE)))
-    found = Survey([], Counter(), [], [])
+    found = Survey([], [], [], [])
     for index, row in enumerate(islice(_rows(dataset), size)):
         if "input_ids" not in row:
             raise InputError(f"The training data needs `input_ids`, and has {list(row)}. Tokenize it first.")
         found.lengths.append(len(row["input_ids"]))
         label = _plain(row.get("labels", row.get("label")))
-        found.label_counts[str(label) if isinstance(label, list) else label] += 1
+        found.labels.append(str(label) if isinstance(label, list) else label)
         if index in sampled:
             found.token_ids.append(_plain(row["input_ids"]))
             found.texts.append(_text_of(row, tokenizer))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from torch.utils.data import DataLoader, Sampler
+from torch.utils.data import DataLoader, RandomSampler, Sampler
 from transformers import EvalPrediction, PreTrainedTokenizerBase, TrainingArguments
 from transformers.trainer_utils import TrainOutput
 
@@ -24,8 +24,8 @@ from .lora import ADAPTER_FILE, LoraAdapters
 from .objective import ELBO_TERM_NAMES, topic_loss, warmed_up_gamma
 from .optimization import clipping_groups, parameter_groups, word_embeddings_frozen
 from .prototypes import PrototypeUpdater
-from .sampler import SimilarLengthSampler
-from .survey import survey, tokenized
+from .sampler import SimilarLengthSampler, length_predicts_label
+from .survey import Survey, survey, tokenized
 from .topic_corpus import TopicCorpus
 from .topic_fit import fit_topics
 
@@ -62,7 +62,7 @@ class CausalTrainer(CheckpointingTrainer):
             args.metric_for_best_model = f"{next(iter(self.eval_dataset))}_mcc"
         self._optimizer_is_given = self.optimizer is not None
         self._prototypes: PrototypeUpdater | None = None
-        self._lengths: list[int] | None = None
+        self._survey: Survey | None = None
         self._sentences_in_step = 0
         self._loss_sums: dict[str, Any] = defaultdict(float)
 
@@ -135,7 +135,7 @@ class CausalTrainer(CheckpointingTrainer):
         found = survey(self.train_dataset, self._tokenizer())
         config = self.model.config
         config.train_prior = found.class_shares(config.num_labels)
-        self._lengths = found.lengths if hasattr(self.train_dataset, "__len__") else None
+        self._survey = found
         self._topic_corpus = None if self.model.topic_model is None else TopicCorpus(found.token_ids, found.texts)
         if self._topic_corpus is not None and checkpoint is None:
             fit_topics(self.model, self._topic_corpus, self._tokenizer(), self.args)
@@ -215,10 +215,19 @@ class CausalTrainer(CheckpointingTrainer):
         return super()._get_dataloader(self._tokenized(dataset), *args, **kwargs)
 
     def _get_train_sampler(self, train_dataset: Any = None) -> Sampler[int] | None:
-        if self.args.train_sampling_strategy != "group_by_length" or self._lengths is None:
+        if self.args.train_sampling_strategy != "group_by_length" or self._survey is None:
             return super()._get_train_sampler(train_dataset)
+        if length_predicts_label(self._survey.lengths, self._survey.labels):
+            logger.info("Batches are random, because in this data sentences of one length are mostly of one class.")
+            return RandomSampler(train_dataset)
         seed = self.args.seed if self.args.data_seed is None else self.args.data_seed
-        return SimilarLengthSampler(self._lengths, self.get_total_train_batch_size(self.args), seed)
+        return SimilarLengthSampler(self._survey.lengths, self.get_total_train_batch_size(self.args), seed)
+
+    def get_resumed_dataloader(self, dataloader: Any, num_batches: int) -> DataLoader[Any]:
+        # With several processes, the epoch no longer reaches the sampler once the loader is wrapped to skip batches.
+        if hasattr(dataloader, "set_epoch"):
+            dataloader.set_epoch(int(self.state.epoch))
+        return super().get_resumed_dataloader(dataloader, num_batches)
 
     def _get_eval_sampler(self, eval_dataset: Any) -> None:
         # Trainer would group by length here too, and return predictions in that order.

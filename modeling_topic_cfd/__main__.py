@@ -1,0 +1,7 @@
+"""`python -m modeling_topic_cfd` is `topic-cfd`."""
+
+import sys
+
+from .cli.main import main
+
+sys.exit(main())

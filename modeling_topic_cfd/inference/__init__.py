@@ -1,0 +1,1 @@
+"""Detector: batching, engines and conversion."""

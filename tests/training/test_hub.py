@@ -1,0 +1,75 @@
+import json
+
+import pytest
+from huggingface_hub import ModelCard
+from support.fake_hub import fake_hub
+from support.processes import TESTS, python_without
+from support.tiny import SENTENCES, corpus, probabilities
+from transformers import AutoModel
+
+PUSH = """
+    from support.tiny import corpus, new_trainer
+    from modeling_topic_cfd import Detector
+    from modeling_topic_cfd.cli.train import main
+
+    encoder = sys.argv[1]
+    options = {"push_to_hub": True, "hub_model_id": "tests/trainer", "save_strategy": "epoch"}
+    trainer = new_trainer(encoder, "trainer", **options)
+    trainer.train()
+    trainer.evaluate(corpus(12, seed=1))
+    trainer.push_to_hub(license="mit")
+    trainer.model.push_to_hub("tests/model")
+    trainer.processing_class.push_to_hub("tests/model")
+    flags = f"--model_name_or_path {encoder} --train_file data.csv --test_file data.csv --do_train --do_predict"
+    flags += " --max_steps 2 --topic_pretrain_steps 2 --output_dir script --push_to_hub --hub_model_id tests/script"
+    assert main(flags.split()) == 0
+    assert Detector("tests/script", engine="torch").detect("tulip") == Detector("script", engine="torch").detect("tulip")
+"""
+LOAD = """
+    import json
+    from transformers import AutoModel, pipeline
+
+    def probability(name):
+        return pipeline("counterfactual-detection", model=name, trust_remote_code=True)(sys.argv[1])["probability"]
+
+    AutoModel.from_pretrained("tests/model", trust_remote_code=True).save_pretrained("copy")
+    print(json.dumps({name: probability(f"tests/{name}") for name in ("model", "trainer", "script")}))
+"""
+
+
+@pytest.fixture(scope="module")
+def pushed(encoder, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("hub")
+    corpus(24).remove_columns("subject").to_csv(folder / "data.csv")
+    with fake_hub() as hub:
+        options = {"HF_ENDPOINT": hub.url, "HF_TOKEN": "dummy", "HF_HUB_OFFLINE": "0", "HF_HUB_DISABLE_XET": "1"}
+        options |= {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HOME": str(folder / "home"), "cwd": folder}
+        python_without([], PUSH, encoder, PYTHONPATH=str(TESTS), **options)
+        loaded = json.loads(python_without(["modeling_topic_cfd"], LOAD, SENTENCES[0], **options))
+    return folder, hub.commits, loaded
+
+
+@pytest.mark.parametrize(("repo", "local"), [("model", "trainer"), ("trainer", "trainer"), ("script", "script")])
+def test_a_pushed_model_comes_back_without_the_package(pushed, tokenizer, repo, local):
+    folder, _, loaded = pushed
+    expected = probabilities(AutoModel.from_pretrained(folder / local), tokenizer)[0, 1].item()
+    assert loaded[repo] == pytest.approx(expected, abs=1e-5)
+
+
+def test_pushes_during_training_carry_the_code(pushed):
+    first = pushed[1]["tests/trainer"][0]
+    assert "README.md" not in first
+    assert {"model.safetensors", "modeling_topic_causal.py", "topic_model.py", "tokenizer.json"} <= first.keys()
+
+
+def test_the_card_is_pushed_and_users_text_is_not(pushed):
+    files = pushed[1]["tests/script"][-1]
+    assert "split: test" in files["README.md"].decode()
+    assert not {"predictions.jsonl", "training_args.bin"} & files.keys()
+    card = ModelCard(pushed[1]["tests/trainer"][-1]["README.md"].decode())
+    assert (card.data.license, len(card.data.eval_results)) == ("mit", 5)
+    assert 'model="tests/trainer"' in card.text
+
+
+def test_a_copy_of_a_hub_model_names_its_own_files(pushed):
+    assert "--" not in json.dumps(json.loads((pushed[0] / "copy" / "config.json").read_text())["auto_map"])
