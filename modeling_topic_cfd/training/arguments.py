@@ -41,6 +41,7 @@ class CausalTrainingArguments(TrainingArguments):
     gamma_warmup_steps: float = option(0.5, "Steps until gamma is reached, or below 1 their share of the run.")
     train_embeddings: bool = option(False, "Also train the encoder's word embeddings, which is slower.")
     fast_dropout: bool = option(True, "On a CPU, draw dropout masks with a quarter of the random numbers.")
+    fast_bf16: bool = option(True, "On a CPU with bfloat16 instructions, use them for the encoder while training.")
     lora_rank: int = option(0, "Train LoRA adapters of this rank and not the whole encoder. They are saved merged.")
 
     def __post_init__(self) -> None:

@@ -23,6 +23,7 @@ from .dropout import fast_dropout_in
 from .lora import ADAPTER_FILE, LoraAdapters
 from .objective import ELBO_TERM_NAMES, topic_loss, warmed_up_gamma
 from .optimization import clipping_groups, parameter_groups, word_embeddings_frozen
+from .precision import bfloat16_in, gains_from_bfloat16
 from .prototypes import PrototypeUpdater
 from .sampler import SimilarLengthSampler, length_predicts_label
 from .survey import Survey, survey, tokenized
@@ -159,12 +160,21 @@ class CausalTrainer(CheckpointingTrainer):
             raise InputError(f"{checkpoint} was trained with LoRA. Resume with the same lora_rank.")
         elif not self.args.train_embeddings:
             stack.enter_context(word_embeddings_frozen(self.model.backbone))
-        if self.args.fast_dropout and self.args.device.type == "cpu" and not self.args.torch_compile:
-            stack.enter_context(fast_dropout_in(self.model))
+        if self.args.device.type == "cpu":
+            self._tune_for_cpu(stack)
         if self.model.intervention is not None:
             self._prototypes = PrototypeUpdater(self.model.intervention, self.accelerator)
             self.add_callback(self._prototypes)
             stack.callback(self.remove_callback, self._prototypes)
+
+    def _tune_for_cpu(self, stack: ExitStack) -> None:
+        encoder = self.model.backbone
+        if self.args.fast_dropout and not self.args.torch_compile:
+            stack.enter_context(fast_dropout_in(self.model))
+        precision_is_open = self.args.fast_bf16 and self.accelerator.mixed_precision == "no"
+        if precision_is_open and gains_from_bfloat16(encoder.config.hidden_size):
+            logger.info("This processor has bfloat16, and the encoder trains in it. --fast_bf16 false keeps float32.")
+            stack.enter_context(bfloat16_in(encoder))
 
     def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
         if self.optimizer is None:

@@ -1,0 +1,32 @@
+"""What the benchmark scripts share."""
+
+import json
+import os
+import platform
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import torch
+
+REPOSITORY = Path(__file__).parents[1]
+RESULTS = REPOSITORY / "benchmarks" / "results"
+SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+BASE_ENCODER = "FacebookAI/xlm-roberta-base"
+
+
+def machine() -> dict[str, Any]:
+    capabilities = torch.cpu.get_capabilities()
+    wanted = ("avx2", "avx512_f", "avx512_vnni", "avx512_bf16", "amx_bf16")
+    return {
+        "processor": capabilities.get("cpu_name") or platform.machine(),
+        "cores": os.cpu_count(),
+        "instructions": [name for name in wanted if capabilities.get(name)],
+        "versions": {name: version(name) for name in ("torch", "transformers", "onnxruntime", "peft")},
+    }
+
+
+def save_result(name: str, result: dict[str, Any]) -> None:
+    text = json.dumps({"machine": machine(), **result}, indent=1, ensure_ascii=False)
+    (RESULTS / f"{name}.json").write_text(text + "\n", encoding="utf-8")
+    print(text)
