@@ -1,6 +1,6 @@
 """Use an exported model with onnxruntime, tokenizers and numpy alone.
 
-topic-cfd export --model out --output out-onnx
+topic-cfd export --format onnx --model out --output out-onnx
 python examples/onnx_without_torch.py out-onnx "I wish it had come with a charger."
 """
 
@@ -23,12 +23,14 @@ inputs = {
     "attention_mask": [encoding.attention_mask for encoding in encodings],
     "token_type_ids": [encoding.type_ids for encoding in encodings],
 }
-logits, *topics = session.run(None, {each.name: np.array(inputs[each.name], np.int64) for each in session.get_inputs()})
+arrays = session.run(None, {each.name: np.array(inputs[each.name], np.int64) for each in session.get_inputs()})
+outputs = {each.name: array for each, array in zip(session.get_outputs(), arrays, strict=True)}
+logits, topics = outputs["logits"], outputs.get("topic_proportions")
 
 for row, sentence in enumerate(sentences):
     # The logits are log-probabilities.
     result = {"sentence": sentence, "label": settings["labels"][logits[row].argmax()]}
     result["score"] = float(np.exp(logits[row].max()))
-    if topics:
-        result["topic_words"] = settings["topic_words"][topics[0][row].argmax()][:5]
+    if topics is not None:
+        result["topic_words"] = settings["topic_words"][topics[row].argmax()][:5]
     print(json.dumps(result, ensure_ascii=False))

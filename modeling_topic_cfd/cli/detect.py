@@ -16,15 +16,19 @@ from ..errors import InputError
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.description = "Classify sentences, one in each row or line, and write JSON Lines."
     source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("file", nargs="?", help="CSV, TSV, JSON, JSON Lines, Parquet, xlsx or text; - for standard input")
+    source.add_argument(
+        "file", nargs="?", help="CSV, TSV, JSON, JSON Lines, Parquet, xlsx or text; - for standard input"
+    )
     source.add_argument("--text", action="append", help="a sentence to classify; may be repeated")
-    parser.add_argument("--model", required=True, help="a trained model's folder or Hub name")
+    parser.add_argument("--model", help="a trained model's folder or Hub name (default: the ready detector)")
     parser.add_argument("--output", type=Path, help="a .jsonl file (default: standard output)")
     parser.add_argument("--text-column", help="the column with the text (default: the obvious one)")
     parser.add_argument("--no-split", action="store_true", help="take each text as one sentence, as is always done")
     parser.add_argument("--engine", default="auto", help="auto (default), torch, onnx or int8")
     parser.add_argument("--device", help="for the torch engine, such as cpu or cuda:1")
-    parser.add_argument("--threshold", type=float, metavar="P", help="label a sentence class 1 from this probability on")
+    parser.add_argument(
+        "--threshold", type=float, metavar="P", help="label a sentence class 1 from this probability on"
+    )
     parser.add_argument("--class-prior", metavar="P", help="the share of class 1 to expect, or uniform")
     parser.set_defaults(command=detect)
 

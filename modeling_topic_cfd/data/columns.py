@@ -26,9 +26,9 @@ def named_column(table: Table, name: str, option: str) -> int:
     return index
 
 
-def find_text_column(table: Table, option: str, exclude: int | None = None) -> int:
+def find_text_column(table: Table, option: str, exclude: Collection[int | None] = ()) -> int:
     """The column that obviously holds the text, by its name or else by its content."""
-    candidates = [index for index in range(len(table.columns)) if index != exclude]
+    candidates = [index for index in range(len(table.columns)) if index not in exclude]
     prose = [index for index in candidates if _mostly_prose(table, index)]
     by_name = _by_name(table, TEXT_NAMES, candidates, option, "text")
     # A column called "review" may hold stars, and one called "sentence" a running number.

@@ -3,17 +3,19 @@
 import logging
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import datasets
 
 from modeling_topic_cfd.data.arguments import DataArguments
 from modeling_topic_cfd.data.examples import Example
-from modeling_topic_cfd.data.labels import LabelMap, check_positive_label, choose_classes
+from modeling_topic_cfd.data.labels import NO_LABEL, LabelMap, check_positive_label, choose_classes
 from modeling_topic_cfd.data.mixture import SPLITS, Mixture
 from modeling_topic_cfd.data.sampling import stratified_sample
 from modeling_topic_cfd.data.source import Source
 from modeling_topic_cfd.data.table import listed
 from modeling_topic_cfd.errors import InputError
+from modeling_topic_cfd.model.spans import SPAN_NAMES
 
 __all__ = ["Corpus", "DataArguments", "Source", "load_corpus"]
 
@@ -22,7 +24,8 @@ logger = logging.getLogger(__name__)
 
 @dataclass
 class Corpus:
-    # Columns: text, text_pair (pairs only), label (unless the test data has none) and source.
+    # Columns: text, text_pair (pairs only), label (unless the test data has none), source, and where some
+    # sentences have spans, antecedent and consequent.
     splits: dict[str, datasets.Dataset]
     label_names: list[str]
     sources: list[Source]
@@ -81,11 +84,17 @@ def _are_pairs(examples: Sequence[Example]) -> bool:
 
 
 def _check_classes(examples: Sequence[Example], class_of: LabelMap, qualifier: str) -> None:
-    found = set(map(class_of, examples))
-    if len(found) < 2:
-        sources = ", ".join(dict.fromkeys(example.source for example in examples))
+    found = set(map(class_of, examples)) - {NO_LABEL}
+    sources = ", ".join(dict.fromkeys(example.source for example in examples))
+    if not found:
         raise InputError(
-            f"{sources}: the training data{qualifier} has only one class, {listed([examples[0].label or ''])}. "
+            f"{sources}: the training data{qualifier} has spans but no classes, and the two are learned together. "
+            "Add labelled sentences, as in --dataset_name semeval2020,semeval2020-spans."
+        )
+    if len(found) < 2:
+        label = next(example.label for example in examples if example.label)
+        raise InputError(
+            f"{sources}: the training data{qualifier} has only one class, {listed([label])}. "
             "Training needs examples of at least two."
         )
 
@@ -100,10 +109,13 @@ def _has_labels(examples: Sequence[Example], class_of: LabelMap, notes: list[str
 
 
 def _dataset(examples: Sequence[Example], class_of: LabelMap | None, pairs: bool) -> datasets.Dataset:
-    columns: dict[str, list[str] | list[int]] = {"text": [example.texts[0] for example in examples]}
+    columns: dict[str, list[Any]] = {"text": [example.texts[0] for example in examples]}
     if pairs:
         columns["text_pair"] = [example.texts[1] for example in examples]
     if class_of is not None:
         columns["label"] = [class_of(example) for example in examples]
     columns["source"] = [example.source for example in examples]
+    if any(example.spans for example in examples):
+        for index, name in enumerate(SPAN_NAMES):
+            columns[name] = [example.spans and example.spans[index] for example in examples]
     return datasets.Dataset.from_dict(columns)

@@ -11,8 +11,10 @@ from modeling_topic_cfd.data.columns import (
     match_column,
     named_column,
 )
+from modeling_topic_cfd.data.span_columns import SpanColumns
 from modeling_topic_cfd.data.table import Table, Tally, cell_text, counted, listed
 from modeling_topic_cfd.errors import InputError
+from modeling_topic_cfd.model.spans import Span
 
 _TEXT_OPTION, _LABEL_OPTION = "--text_column_names", "--label_column_name"
 
@@ -22,6 +24,7 @@ class Example(NamedTuple):
     label: str | None  # as written; None where there is no label column
     source: str
     place: str  # file and line, for messages
+    spans: tuple[Span, Span | None] | None = None  # antecedent and consequent
 
 
 @dataclass
@@ -45,7 +48,8 @@ def read_examples(
     """`likely_label_name` is the training file's label column, which the other splits may share."""
     if not table.head:
         raise _empty(table)
-    text_columns, label_column = _columns(table, split, text_names, label_name, likely_label_name)
+    spans = SpanColumns(table)
+    text_columns, label_column = _columns(table, split, text_names, label_name, likely_label_name, spans.indices)
     result = Examples([], label_column=None if label_column is None else table.columns[label_column])
     blank, textless = Tally(table.unit), Tally(table.unit)
     for row in table:
@@ -59,7 +63,8 @@ def read_examples(
                 continue
             texts = tuple(text if text.strip() else "" for text in texts)
         label = None if label_column is None else cell_text(row.cells[label_column]).strip()
-        result.rows.append(Example(texts, label, source, table.place(row)))
+        marked = spans.read(row, texts[0]) if spans.indices and len(texts) == 1 else None
+        result.rows.append(Example(texts, label, source, table.place(row), marked))
     if not any(any(example.texts) for example in result.rows):
         if not textless.count:
             raise _empty(table)
@@ -81,9 +86,14 @@ def _empty(table: Table) -> InputError:
 
 
 def _columns(
-    table: Table, split: str, text_names: Sequence[str], label_name: str | None, likely_label_name: str | None
+    table: Table,
+    split: str,
+    text_names: Sequence[str],
+    label_name: str | None,
+    likely_label_name: str | None,
+    span_columns: Sequence[int],
 ) -> tuple[list[int], int | None]:
-    needs_label = split != "test"
+    needs_label = split != "test" and (bool(label_name) or not span_columns)
     label = None
     if label_name:
         label = named_column(table, label_name, _LABEL_OPTION) if needs_label else match_column(table, label_name)
@@ -95,7 +105,7 @@ def _columns(
     elif text_names:
         texts = [named_column(table, name, _TEXT_OPTION) for name in text_names]
     else:
-        texts = find_pair_columns(table) or [find_text_column(table, _TEXT_OPTION, exclude=label)]
+        texts = find_pair_columns(table) or [find_text_column(table, _TEXT_OPTION, exclude=[label, *span_columns])]
     if label in texts:
         raise InputError(f"{table.name}: the text and the label can't be the same column. Check {_LABEL_OPTION}.")
 

@@ -11,6 +11,7 @@ from modeling_topic_cfd.errors import InputError
 
 COUNTERFACTUAL_LABELS = ("not-counterfactual", "counterfactual")
 PAIR_LABELS = ("negative", "positive")
+NO_LABEL = -100  # of a sentence that has only spans; torch's losses skip it
 _MAX_CLASSES = 1000
 
 # Excel translates TRUE and FALSE when it saves CSV.
@@ -112,6 +113,8 @@ class LabelMap:
         return self._index.get(label_key(label)) if index is None else index
 
     def __call__(self, example: Example) -> int:
+        if not example.label and example.spans:
+            return NO_LABEL
         if not example.label:
             raise InputError(f"{example.place}: the label is empty. Fill it in, or remove the row.")
         index = self.find(example.label)
@@ -125,6 +128,8 @@ class LabelMap:
 
     def is_unlabelled(self, examples: Sequence[Example]) -> bool:
         """Whether no example has a label. Hub test sets hide theirs behind -1."""
+        if any(example.spans for example in examples):
+            return False
         labels = {label_key(label) for label in {example.label for example in examples} if label}
         return not labels or (labels == {"-1"} and self.find("-1") is None)
 

@@ -24,7 +24,7 @@ class NamedSet:
     base_url: str  # pinned to a commit
     files: Mapping[str, RemoteFile]  # by split
     text_columns: tuple[str, ...]
-    label_column: str
+    label_column: str | None
     read: Callable[[Path], Table] = open_table  # for a set with a layout of its own
 
 
@@ -46,6 +46,8 @@ _SHA256 = {
     "JP_valid.tsv": "8ab8efeaa2c271b0b96a74e4c2e3f4cd6b2adc3d588e43c76891f6a259890f11",
     "subtask1_test.csv": "ceb67e435b69e783e8c600924629a6e34a143dae5e844b0a05345e4e88f8a229",
     "subtask1_train.csv": "619e0f1c5e1e8c30f5247a8d4a0268166090d6259f366471a0eb35b4115a6eb6",
+    "subtask2_test.csv": "8d512e35ba343bb0b87cff7fce04633c59296f73a22416ae3dfdfd03b1a9b10b",
+    "subtask2_train.csv": "26205118abbb27fe4e1f22642da9c8fc57f6ca6518f9be2cc6bfdb5b3b3849d5",
 }
 
 
@@ -71,6 +73,24 @@ def _amcd(name: str, prefix: str, language: str) -> NamedSet:
     )
 
 
+def _semeval(name: str, subtask: int, label_column: str | None) -> NamedSet:
+    commit = "7b1a1259bcf31dee6302c47a3958ae705c97e6ae"
+    return NamedSet(
+        source=Source(
+            name=name,
+            languages=("en",),
+            credit=f"SemEval-2020 Task 5, subtask {subtask} (Yang et al. 2020)",
+            terms="No licence stated",
+            url=f"https://github.com/{_SEMEVAL}",
+        ),
+        folder="semeval2020",
+        base_url=f"https://raw.githubusercontent.com/{_SEMEVAL}/{commit}/Subtask-{subtask}",
+        files=_files(train=f"subtask{subtask}_train.csv", test=f"subtask{subtask}_test.csv"),
+        text_columns=("sentence",),
+        label_column=label_column,
+    )
+
+
 NAMED_SETS: dict[str, NamedSet] = {
     named.source.name: named
     for named in (
@@ -78,20 +98,8 @@ NAMED_SETS: dict[str, NamedSet] = {
         _amcd("amcd-en-ext", "EN-ext", "en"),
         _amcd("amcd-de", "DE", "de"),
         _amcd("amcd-ja", "JP", "ja"),
-        NamedSet(
-            source=Source(
-                name="semeval2020",
-                languages=("en",),
-                credit="SemEval-2020 Task 5, subtask 1 (Yang et al. 2020)",
-                terms="No licence stated",
-                url=f"https://github.com/{_SEMEVAL}",
-            ),
-            folder="semeval2020",
-            base_url=f"https://raw.githubusercontent.com/{_SEMEVAL}/7b1a1259bcf31dee6302c47a3958ae705c97e6ae/Subtask-1",
-            files=_files(train="subtask1_train.csv", test="subtask1_test.csv"),
-            text_columns=("sentence",),
-            label_column="gold_label",
-        ),
+        _semeval("semeval2020", 1, "gold_label"),
+        _semeval("semeval2020-spans", 2, None),
     )
 }
 

@@ -36,7 +36,7 @@ PAIR_NAMES = (
     ("question1", "question2"),
 )
 ID_NAMES = _keys("id idx index row nr sentence_id review_id unnamed:0 番号")
-HEADER_NAMES = frozenset().union(*TEXT_NAMES, *LABEL_NAMES, *PAIR_NAMES, ID_NAMES)
+HEADER_NAMES = frozenset().union(*TEXT_NAMES, *LABEL_NAMES, *PAIR_NAMES, ID_NAMES, _keys("antecedent consequent"))
 
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/ -]*|true|false|yes|no", re.IGNORECASE)
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")

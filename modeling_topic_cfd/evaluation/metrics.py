@@ -6,7 +6,10 @@ from typing import Any
 import datasets
 import evaluate
 import numpy as np
+from scipy.special import softmax
 from sklearn import metrics
+
+from .calibration import calibration_error
 
 
 class ClassificationMetrics(evaluate.Metric):
@@ -32,7 +35,12 @@ class ClassificationMetrics(evaluate.Metric):
 
 
 def classification_metrics(logits: Any, labels: Any) -> dict[str, float]:
-    """The metrics of the most probable labels."""
+    """The metrics of the most probable labels, over the sentences that have a label."""
+    labelled = np.ravel(labels) >= 0
+    if not labelled.any():
+        return {}
+    logits, labels = np.asarray(logits, float)[labelled], np.ravel(labels)[labelled].astype(int)
     # In memory, so that processes evaluating side by side don't wait on one cache file.
     metric = ClassificationMetrics(keep_in_memory=True)
-    return metric.compute(predictions=np.argmax(logits, axis=-1), references=labels, num_labels=np.shape(logits)[-1])
+    scores = metric.compute(predictions=logits.argmax(axis=1), references=labels, num_labels=logits.shape[1])
+    return scores | {"calibration_error": calibration_error(softmax(logits, axis=1), labels)}

@@ -9,6 +9,7 @@ from typing import Any, Self
 import xxhash
 
 from ..errors import InputError
+from .ready import ready_checkpoint
 
 _MODEL_TYPE = "topic-causal"
 _DOWNLOADED = ["*.json", "model*.safetensors", "*.txt", "*.model"]
@@ -22,10 +23,13 @@ class Checkpoint:
     config: dict[str, Any]
 
     @classmethod
-    def open(cls, name_or_path: str | os.PathLike[str]) -> Self:
+    def open(cls, name_or_path: str | os.PathLike[str] | None, whole: bool = False) -> Self:
+        """None is the ready detector. From the Hub, only a `whole` checkpoint comes with its code and card."""
+        if name_or_path is None:
+            name_or_path = ready_checkpoint()
         folder = Path(name_or_path).expanduser()
         if not folder.is_dir():
-            folder = _download(os.fspath(name_or_path))
+            folder = _download(os.fspath(name_or_path), _DOWNLOADED + ["*.py", "README.md"] * whole)
         try:
             config = json.loads((folder / "config.json").read_text("utf-8"))
         except (OSError, ValueError) as error:
@@ -51,11 +55,13 @@ class Checkpoint:
         return digest.hexdigest()
 
 
-def _download(name: str) -> Path:
+def _download(name: str, patterns: list[str]) -> Path:
     from huggingface_hub import snapshot_download
 
     try:
-        return Path(snapshot_download(name, allow_patterns=_DOWNLOADED, ignore_patterns=["*/*"]))
+        return Path(snapshot_download(name, allow_patterns=patterns, ignore_patterns=["*/*"]))
     except Exception as error:  # The client raises its own errors, the network library's and ValueError.
         reason = str(error).strip().partition("\n")[0]
-        raise InputError(f"{name} is neither a folder nor a model that can be fetched from the Hub: {reason}") from error
+        raise InputError(
+            f"{name} is neither a folder nor a model that can be fetched from the Hub: {reason}"
+        ) from error

@@ -11,9 +11,9 @@ EXACT_TOLERANCE = 1e-4
 LEAST_AGREEMENT = 0.995
 LEAST_MCC = 0.99
 # An int8 label is trusted if it is further from the boundary than nearly all errors seen, with room to spare.
-_ERROR_QUANTILE = 0.95
-_SAFETY_FACTOR = 1.5
-_MARGIN_RANGE = (0.5, 3.0)
+_ERROR_QUANTILE = 0.99
+_SAFETY_FACTOR = 1.25
+_LEAST_MARGIN = 0.5
 # Beyond this share of sentences scored twice, the exact graph alone is about as fast.
 _MOST_RESCORED = 0.25
 
@@ -46,7 +46,7 @@ def judge_int8(reference: np.ndarray, logits: np.ndarray) -> Verdict:
         return Verdict("its scores are not finite")
     decision = Decision()
     errors = np.ptp(logits - reference, axis=1)
-    margin = float(np.clip(_SAFETY_FACTOR * np.quantile(errors, _ERROR_QUANTILE), *_MARGIN_RANGE))
+    margin = max(_LEAST_MARGIN, _SAFETY_FACTOR * float(np.quantile(errors, _ERROR_QUANTILE)))
     rescored = decision.margins(logits) < margin
     expected = decision.labels(reference)
     found = np.where(rescored, expected, decision.labels(logits))

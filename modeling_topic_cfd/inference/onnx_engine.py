@@ -10,6 +10,7 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
+from ..model.spans import Span
 from .decision import Decision
 from .engine import Engine, Scores
 
@@ -31,6 +32,9 @@ class OnnxEngine(Engine):
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(list(texts))]
+
+    def offsets(self, texts: Sequence[str]) -> list[list[Span]]:
+        return [encoding.offsets for encoding in self.tokenizer.encode_batch(list(texts))]
 
     def run(self, inputs: dict[str, np.ndarray]) -> Scores:
         inputs = {"token_type_ids": np.zeros_like(inputs["input_ids"]), **inputs}
@@ -55,7 +59,8 @@ class Int8Engine(OnnxEngine):
         scores = super().score(texts, decision)
         close = np.flatnonzero(~(decision.margins(scores["logits"]) >= self.margin))
         if len(close):
-            scores["logits"][close] = self.exact.score([texts[index] for index in close], decision)["logits"]
+            for name, exact in self.exact.score([texts[index] for index in close], decision).items():
+                scores[name][close] = exact
         return scores
 
 

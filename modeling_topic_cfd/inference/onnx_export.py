@@ -44,12 +44,14 @@ def export_onnx(source: TorchEngine, folder: Path) -> None:
     # Padded, and with no size of 1, so that the trace takes the general path.
     mask = torch.tensor([[1, 1, 1, 1], [1, 1, 1, 0], [1, 1, 0, 0]])
     example = (mask * 3, mask, torch.zeros_like(mask))[: len(names)]
+    with torch.no_grad():
+        outputs = model.classify(*example)
     with _quiet_exporter():
         program = torch.onnx.export(
             _Outputs(model).eval(),
             example,
             input_names=names,
-            output_names=OUTPUT_NAMES[: 1 if model.topic_model is None else 2],
+            output_names=[name for name in OUTPUT_NAMES if name in outputs],
             dynamic_shapes=[{0: "batch", 1: "length"}] * len(names),
             opset_version=_OPSET,
             verbose=False,

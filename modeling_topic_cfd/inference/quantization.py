@@ -33,4 +33,6 @@ def quantize(folder: Path) -> None:
 
 
 def _is_in_encoder(node: onnx.NodeProto) -> bool:
-    return any(entry.key == "pkg.torch.onnx.name_scopes" and "model.backbone" in entry.value for entry in node.metadata_props)
+    return any(
+        entry.key == "pkg.torch.onnx.name_scopes" and "model.backbone" in entry.value for entry in node.metadata_props
+    )

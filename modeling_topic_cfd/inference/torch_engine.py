@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors import SafetensorError
-from transformers import AutoTokenizer
+from transformers import AutoTokenizer, BatchEncoding
 
 from ..errors import InputError
 from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
+from ..model.spans import Span
 from .engine import OUTPUT_NAMES, Engine, Scores
 
 _ACCELERATOR_TOKEN_BUDGET = 16_384
@@ -42,7 +43,13 @@ class TorchEngine(Engine):
             self.token_budget = _ACCELERATOR_TOKEN_BUDGET
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
-        return self.tokenizer(list(texts), truncation=True, max_length=self.model.config.max_input_length)["input_ids"]
+        return self._encode(texts)["input_ids"]
+
+    def offsets(self, texts: Sequence[str]) -> list[list[Span]]:
+        return self._encode(texts, return_offsets_mapping=True)["offset_mapping"] if texts else []
+
+    def _encode(self, texts: Sequence[str], **options: bool) -> BatchEncoding:
+        return self.tokenizer(list(texts), truncation=True, max_length=self.model.config.max_input_length, **options)
 
     @torch.inference_mode()
     def run(self, inputs: dict[str, np.ndarray]) -> Scores:

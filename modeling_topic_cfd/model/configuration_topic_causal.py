@@ -25,11 +25,13 @@ class TopicCausalConfig(PreTrainedConfig):
         topic_decoder: `"frequency"` adds the corpus's log word frequencies to the word logits; `"relu"` is the
             paper's decoder.
         intervention: Whether to average the prediction over the label prototypes.
+        span_head: Whether the model also marks the antecedent and the consequent.
         classifier_dropout: Dropout before and after topic fusion.
         max_input_length: Longer inputs are cut to this many tokens.
         class_prior: The class shares to predict for, in place of `train_prior`: one per label, `"uniform"`, or for
             two labels the share of label 1.
-        train_prior: The class shares of the training data. Set by training.
+        train_prior: The class shares that the model was trained under. Set by training.
+        temperature: Predictions divide the logits by it. Set by calibration.
         topic_word_table: Each topic's most typical whole words. Set by training.
         format_version: Version of the checkpoint format.
     """
@@ -53,10 +55,12 @@ class TopicCausalConfig(PreTrainedConfig):
     topic_hidden_size: int = 256
     topic_decoder: str = "frequency"
     intervention: bool = True
+    span_head: bool = False
     classifier_dropout: float = 0.1
     max_input_length: int = 512
     class_prior: list[float] | float | str | None = None
     train_prior: list[float] | None = None
+    temperature: float = 1.0
     topic_word_table: list[list[str]] | None = None
     format_version: int = FORMAT_VERSION
 
@@ -85,6 +89,8 @@ class TopicCausalConfig(PreTrainedConfig):
         for name, least in (("num_labels", 2), ("num_topics", 2), ("topic_vocab_size", 1), ("max_input_length", 4)):
             if getattr(self, name) < least:
                 raise ValueError(f"{name} must be at least {least}, not {getattr(self, name)}.")
+        if not self.temperature > 0:
+            raise ValueError(f"temperature must be above 0, not {self.temperature}.")
         if self.class_prior is not None:
             prior_distribution(self.class_prior, self.num_labels)
 

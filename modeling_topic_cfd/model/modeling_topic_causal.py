@@ -21,14 +21,20 @@ from .topic_model import NeuralTopicModel
 
 logger = logging.get_logger(__name__)
 
+HEAD_NAMES = ("topic_model", "fusion", "intervention", "classifier", "span_head")
+_PADDING_SCORE = -1e4
+
 
 @dataclass
 class TopicCausalOutput(ModelOutput):
     """Every field but `loss` has one row per sentence.
 
     Args:
-        loss: Cross-entropy of the classifier, when `labels` are given. `CausalTrainer` adds the topic model's loss.
+        loss: Cross-entropy of the classifier, when `labels` are given; a label of -100 adds none. `CausalTrainer`
+            adds the losses of the topic model and the spans.
         logits: Log-probabilities of the labels, so their softmax is the final probability.
+        span_logits: With a span head, four scores for each token, padding aside: as the first and the last token of
+            the antecedent, then of the consequent. The first token stands for "no consequent".
         topic_proportions: θ, unless topics are switched off.
         sentence_embedding: The encoder's first-token vector.
         elbo_terms: KL, reconstruction and deconfounding terms, with `output_elbo=True`.
@@ -36,6 +42,7 @@ class TopicCausalOutput(ModelOutput):
 
     loss: torch.Tensor | None = None
     logits: torch.Tensor | None = None
+    span_logits: torch.Tensor | None = None
     topic_proportions: torch.Tensor | None = None
     sentence_embedding: torch.Tensor | None = None
     elbo_terms: torch.Tensor | None = None
@@ -56,7 +63,7 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
     _auto_class = "AutoModelForSequenceClassification"
     _supports_sdpa = True
     _supports_flash_attn = True
-    _keep_in_fp32_modules_strict: ClassVar[list[str]] = ["topic_model", "fusion", "intervention", "classifier"]
+    _keep_in_fp32_modules_strict: ClassVar[list[str]] = list(HEAD_NAMES)
 
     def __init__(self, config: TopicCausalConfig, backbone: PreTrainedModel | None = None) -> None:
         if config.encoder_config is None:
@@ -79,6 +86,7 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
         self.fusion = nn.Linear(hidden_size + (0 if self.topic_model is None else config.num_topics), hidden_size)
         self.intervention = PrototypeIntervention(hidden_size, config.num_labels) if config.intervention else None
         self.classifier = nn.Linear(hidden_size, config.num_labels)
+        self.span_head = nn.Linear(hidden_size, 4) if config.span_head else None
         self.post_init()
 
     @classmethod
@@ -185,13 +193,19 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
         # The heads cost next to nothing, and sums over a vocabulary lose too much in half precision.
         with torch.autocast(input_ids.device.type, enabled=False):
             sentence = encoded.last_hidden_state[:, 0].to(self.fusion.weight.dtype)
-            features, proportions, elbo_terms = self.dropout(sentence), None, None
+            proportions, elbo_terms, span_logits, loss = None, None, None, None
             if self.topic_model is not None:
                 bag = self.topic_model.bag_of_words(input_ids, attention_mask)
                 proportions, elbo_terms = self.topic_model(bag, with_elbo=output_elbo)
-                features = torch.cat([features, proportions], dim=-1)
-            logits = self._label_log_probabilities(self.dropout(self.fusion(features).tanh()))
-            loss = None if labels is None else functional.nll_loss(logits, labels.view(-1).long())
+            logits = self._label_log_probabilities(self._fused(sentence, proportions))
+            if self.span_head is not None:
+                tokens = encoded.last_hidden_state.to(sentence.dtype)
+                fused = self._fused(tokens, None if proportions is None else proportions[:, None])
+                span_logits = self.span_head(fused).masked_fill(attention_mask[:, :, None] == 0, _PADDING_SCORE)
+            if self.config.temperature != 1 and not self.training:
+                logits = (logits / self.config.temperature).log_softmax(-1)
+            if labels is not None:
+                loss = functional.nll_loss(logits, labels.view(-1).long(), reduction="none").mean()
             if self.config.class_prior is not None and not self.training:
                 shift = logits.new_tensor(prior_shift(self.config.class_prior, self.config.train_prior))
                 logits = (logits + shift).log_softmax(-1)
@@ -199,12 +213,20 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
         return TopicCausalOutput(
             loss=loss,
             logits=logits,
+            span_logits=span_logits,
             topic_proportions=proportions,
             sentence_embedding=sentence,
             elbo_terms=elbo_terms,
             hidden_states=encoded.get("hidden_states"),
             attentions=encoded.get("attentions"),
         )
+
+    def _fused(self, hidden: torch.Tensor, proportions: torch.Tensor | None) -> torch.Tensor:
+        """h^topic = tanh(Linear([h, θ]))."""
+        features = self.dropout(hidden)
+        if proportions is not None:
+            features = torch.cat([features, proportions.expand(*hidden.shape[:-1], -1)], dim=-1)
+        return self.dropout(self.fusion(features).tanh())
 
     def _label_log_probabilities(self, fused: torch.Tensor) -> torch.Tensor:
         """log p(y | do(h)) = log of the mean, over the labels l, of p(y | h'_l)."""

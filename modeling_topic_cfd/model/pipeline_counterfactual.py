@@ -7,6 +7,7 @@ import torch
 from transformers import Pipeline
 
 from .label_prior import Prior, prior_shift
+from .spans import SPAN_NAMES, decode_spans, span_results
 
 PIPELINE_TASK = "counterfactual-detection"
 WORDS_PER_TOPIC = 5
@@ -16,7 +17,8 @@ class CounterfactualDetectionPipeline(Pipeline):
     """Classifies a sentence, or a `{"text": ..., "text_pair": ...}` pair, and names its leading topics.
 
     Each result has `label`, `score` (the probability of that label), `probability` (that of class 1 when there are two
-    classes, otherwise the same as `score`) and `topics`.
+    classes, otherwise the same as `score`) and `topics`. A model with a span head adds `antecedent` and `consequent`:
+    `{"text", "start", "end"}` for a sentence of class 1, otherwise None.
 
     Args:
         threshold: With two classes, label 1 from this probability on.
@@ -40,10 +42,14 @@ class CounterfactualDetectionPipeline(Pipeline):
     def preprocess(self, inputs: str | dict[str, str]) -> Any:
         texts = inputs if isinstance(inputs, dict) else {"text": inputs}
         window = self.model.config.max_input_length
-        return self.tokenizer(**texts, truncation=True, max_length=window, return_tensors="pt")
+        return {
+            **self.tokenizer(**texts, truncation=True, max_length=window, return_tensors="pt"),
+            "text": texts["text"],
+        }
 
     def _forward(self, model_inputs: Any) -> Any:
-        return self.model(**model_inputs)
+        text = model_inputs.pop("text")
+        return {**self.model(**model_inputs), "text": text}
 
     def postprocess(
         self,
@@ -61,12 +67,22 @@ class CounterfactualDetectionPipeline(Pipeline):
         probabilities = logits.softmax(-1).tolist()
         label = int(logits.argmax()) if threshold is None else int(probabilities[1] >= threshold)
         proportions = model_outputs.get("topic_proportions")
-        return {
+        result = {
             "label": config.id2label[label],
             "score": probabilities[label],
             "probability": probabilities[1 if config.num_labels == 2 else label],
             "topics": [] if proportions is None else self._leading_topics(proportions[0], top_k_topics),
         }
+        if not config.span_head:
+            return result
+        return result | (self._spans(model_outputs) if label == 1 else dict.fromkeys(SPAN_NAMES))
+
+    def _spans(self, model_outputs: Any) -> dict[str, Any]:
+        text, window = model_outputs["text"], self.model.config.max_input_length
+        offsets = self.tokenizer(text, truncation=True, max_length=window, return_offsets_mapping=True)[
+            "offset_mapping"
+        ]
+        return span_results(text, decode_spans(text, offsets, model_outputs["span_logits"][0].tolist()))
 
     def _leading_topics(self, proportions: torch.Tensor, count: int) -> list[dict[str, Any]]:
         words = self.model.topic_words(WORDS_PER_TOPIC)

@@ -39,6 +39,11 @@ class CausalTrainingArguments(TrainingArguments):
     kl_weight: float = option(0.1, "The weight of the KL term in the topic model's loss.")
     gamma: float = option(0.25, "The final weight of the deconfounding term. 0 switches it off.")
     gamma_warmup_steps: float = option(0.5, "Steps until gamma is reached, or below 1 their share of the run.")
+    span_loss_weight: float = option(1.0, "The weight of the span head's loss beside the cross-entropy.")
+    reference_prior: str | None = option(
+        None, "Learn under these class shares, whatever those of each source: uniform, 0.9,0.1, or that of class 1."
+    )
+    calibrate: bool = option(False, "After training, fit a temperature for the probabilities on the validation data.")
     train_embeddings: bool = option(False, "Also train the encoder's word embeddings, which is slower.")
     fast_dropout: bool = option(True, "On a CPU, draw dropout masks with a quarter of the random numbers.")
     fast_bf16: bool = option(True, "On a CPU with bfloat16 instructions, use them for the encoder while training.")
@@ -47,11 +52,13 @@ class CausalTrainingArguments(TrainingArguments):
     def __post_init__(self) -> None:
         for name in (
             *("learning_rate", "head_learning_rate", "topic_learning_rate", "topic_pretrain_steps", "lora_rank"),
-            *("topic_loss_weight", "kl_weight", "gamma", "gamma_warmup_steps"),
+            *("topic_loss_weight", "kl_weight", "gamma", "gamma_warmup_steps", "span_loss_weight"),
         ):
             value = getattr(self, name)
             if value is not None and not value >= 0:
                 raise InputError(f"{name} must be 0 or more, not {value}.")
+        if self.calibrate and (self.prediction_loss_only or self.batch_eval_metrics):
+            raise InputError("calibrate needs the predictions: leave out prediction_loss_only and batch_eval_metrics.")
         if self.prediction_loss_only and self.metric_for_best_model == "mcc":
             self.metric_for_best_model = "loss"
         if not torch.accelerator.is_available():

@@ -17,6 +17,9 @@ from .arguments import CausalTrainingArguments
 from .optimization import encoder_learning_rate
 
 METRIC_TITLES = {"accuracy": "Accuracy", "mcc": "MCC", "f1": "F1", "precision": "Precision", "recall": "Recall"}
+METRIC_TITLES |= {"exact_match": "Exact match"}
+# The part is a source, one of several evaluation sets, or "span".
+_METRIC_KEY = re.compile(rf"(?P<prefix>[^_]+)_(?:(?P<part>.+)_)?(?P<metric>{'|'.join(METRIC_TITLES)})")
 _SPLIT_OF_PREFIX = {"eval": "validation", "predict": "test"}
 _MARKUP = re.compile(r"[\\`*_{}\[\]<>|#!~&$@]|:(?=//)|(?<=www)\.")
 
@@ -33,9 +36,10 @@ class CardFacts:
     def add_results(self, metrics: Mapping[str, float]) -> None:
         """Keep the standard ones among metrics with a prefix, such as `eval_mcc`."""
         for key, value in metrics.items():
-            prefix, _, name = key.rpartition("_")
-            if name in METRIC_TITLES:
-                self.results.setdefault(_SPLIT_OF_PREFIX.get(prefix, prefix), {})[name] = value
+            if found := _METRIC_KEY.fullmatch(key):
+                split = _SPLIT_OF_PREFIX.get(found["prefix"], found["prefix"])
+                name = f"{split}, {found['part']}" if found["part"] else split
+                self.results.setdefault(name, {})[found["metric"]] = value
 
 
 def write_card(
@@ -53,6 +57,7 @@ def write_card(
     environment.filters["text"] = markdown_text
     template = environment.from_string(resources.files(__package__).joinpath("card.md.jinja").read_text("utf-8"))
     labels = [config.id2label[index] for index in range(config.num_labels)]
+    measured = {metric for metrics in facts.results.values() for metric in metrics}
     card = template.render(
         metadata=_metadata(name, config, facts, metadata).to_yaml(),
         name=name,
@@ -64,7 +69,7 @@ def write_card(
         args=args,
         learning_rate=encoder_learning_rate(args, config.encoder_config.hidden_size),
         facts=facts,
-        metric_titles=METRIC_TITLES,
+        metric_titles={key: title for key, title in METRIC_TITLES.items() if key in measured},
     )
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "README.md").write_text(card, encoding="utf-8")

@@ -1,12 +1,13 @@
 """Cheaper dropout for CPUs, where drawing the mask costs more than applying it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from functools import partial
 
 import torch
 from torch import nn
 from torch.nn import functional
+
+from .patching import forwards_replaced, plain_modules
 
 _LEVELS = 2**16
 
@@ -22,14 +23,6 @@ def fast_dropout(module: nn.Dropout, values: torch.Tensor) -> torch.Tensor:
     return values * kept.to(values.dtype).mul_(_LEVELS / (_LEVELS - dropped_levels))
 
 
-@contextmanager
-def fast_dropout_in(model: nn.Module) -> Iterator[None]:
+def fast_dropout_in(model: nn.Module) -> AbstractContextManager[None]:
     """Applies to `nn.Dropout` modules. An encoder that drops in another way is left as it is."""
-    modules = [module for module in model.modules() if type(module) is nn.Dropout and "forward" not in vars(module)]
-    for module in modules:
-        vars(module)["forward"] = partial(fast_dropout, module)
-    try:
-        yield
-    finally:
-        for module in modules:
-            del module.forward
+    return forwards_replaced({module: partial(fast_dropout, module) for module in plain_modules(model, nn.Dropout)})

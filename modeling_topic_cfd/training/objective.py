@@ -1,8 +1,9 @@
-"""The topic model's share of the loss."""
+"""The parts of the loss that the trainer adds to the model's cross-entropy."""
 
 import math
 
 import torch
+from torch.nn import functional
 
 ELBO_TERM_NAMES = ("topic_kl", "topic_reconstruction", "topic_deconfounding")
 
@@ -14,6 +15,11 @@ def topic_loss(elbo_terms: torch.Tensor, kl_weight: float, gamma: float) -> torc
     """
     kl, reconstruction, deconfounding = elbo_terms.mean(0)
     return kl_weight * kl + reconstruction - gamma * deconfounding
+
+
+def span_loss(span_logits: torch.Tensor, positions: torch.Tensor) -> torch.Tensor:
+    """Cross-entropy over the tokens, averaged over the four ends and the sentences. A position of -100 adds 0."""
+    return functional.cross_entropy(span_logits, positions, reduction="none").mean()
 
 
 def warmed_up_gamma(gamma: float, warmup: float, step: int, total_steps: int) -> float:

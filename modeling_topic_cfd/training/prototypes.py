@@ -4,7 +4,6 @@ from typing import Any
 
 import torch
 from accelerate import Accelerator
-from torch.nn import functional
 from transformers import TrainerCallback
 
 from ..model.intervention import PrototypeIntervention
@@ -21,7 +20,7 @@ class PrototypeUpdater(TrainerCallback):
 
     @torch.no_grad()
     def collect(self, sentence_embeddings: torch.Tensor, labels: torch.Tensor) -> None:
-        members = functional.one_hot(labels.view(-1).long(), len(self.counts)).to(self.sums)
+        members = (labels.view(-1, 1) == torch.arange(len(self.counts), device=labels.device)).to(self.sums)
         self.sums += (members[:, :, None] * sentence_embeddings[:, None].to(self.sums)).sum(0)
         self.counts += members.sum(0)
 

@@ -15,11 +15,13 @@ from transformers import EarlyStoppingCallback, set_seed
 from ..data.corpus import Corpus, load_corpus
 from ..errors import InputError
 from ..model.label_prior import prior_distribution
+from ..model.spans import SPAN_NAMES, span_results
 from .checkpoints import PREDICTIONS_FILE
+from .encoding import tokenized
 from .output_folder import OutputFolder
 from .run_model import ModelSource
 from .run_options import RunOptions
-from .survey import tokenized
+from .scoring import logits_of
 from .trainer import CausalTrainer
 
 logger = logging.getLogger(__name__)
@@ -102,7 +104,8 @@ def _settings(options: RunOptions, corpus: Corpus) -> dict[str, Any]:
 def _build_trainer(options: RunOptions, source: ModelSource, corpus: Corpus) -> CausalTrainer:
     set_seed(options.training.seed)
     with options.training.main_process_first(desc="loading the model"):
-        model, tokenizer = source.load(corpus.label_names)
+        learns_spans = "train" in corpus.splits and "antecedent" in corpus.splits["train"].column_names
+        model, tokenizer = source.load(corpus.label_names, learns_spans)
     validation = corpus.splits.get("validation")
     if validation is not None:
         validation = tokenized(validation, tokenizer, model.config.max_input_length)
@@ -133,12 +136,16 @@ def _predict(trainer: CausalTrainer, corpus: Corpus) -> None:
     _report(trainer, "predict", output.metrics | {"predict_samples": len(test)})
     if not trainer.is_world_process_zero():
         return
-    probabilities = softmax(output.predictions[np.argsort(order)].astype(float), axis=1)
+    probabilities = softmax(logits_of(output.predictions).astype(float), axis=1)
     texts = test.select_columns([name for name in ("text", "text_pair") if name in test.column_names])
     with (Path(trainer.args.output_dir) / PREDICTIONS_FILE).open("w", encoding="utf-8") as file:
-        for row, shares in zip(texts, probabilities, strict=True):
+        for row, position in zip(texts, np.argsort(order), strict=True):
+            shares = probabilities[position]
             label = int(shares.argmax())
             row |= {"label": corpus.label_names[label], "probability": shares[1 if len(shares) == 2 else label]}
+            if trainer.model.config.span_head:
+                spans = trainer._decoded_spans(row["text"], output.predictions[1][position]) if label == 1 else None
+                row |= span_results(row["text"], spans or dict.fromkeys(SPAN_NAMES))
             file.write(json.dumps(row, ensure_ascii=False) + "\n")
 
 

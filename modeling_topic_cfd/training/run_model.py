@@ -45,8 +45,14 @@ class ModelSource:
                 )
         return [config.id2label[index] for index in range(config.num_labels)]
 
-    def load(self, label_names: Sequence[str]) -> tuple[TopicCausalForSequenceClassification, PreTrainedTokenizerBase]:
-        options = dict(self.hub_options)
+    def load(
+        self, label_names: Sequence[str], learns_spans: bool
+    ) -> tuple[TopicCausalForSequenceClassification, PreTrainedTokenizerBase]:
+        options: dict[str, Any] = dict(self.hub_options)
+        if self.arguments.span_head and not learns_spans:
+            raise InputError("--span_head needs --do_train, and training data with an `antecedent` column.")
+        if learns_spans or self.arguments.span_head is False:
+            options["span_head"] = self.arguments.span_head is not False
         if self.arguments.max_seq_length is not None:
             options["max_input_length"] = self.arguments.max_seq_length
         trained = self.label_names() is not None

@@ -29,6 +29,7 @@ class ModelArguments:
     topic_vocab_size: int | None = option(None, "The most tokens in the topic vocabulary. Default: 2000.")
     topic_decoder: str | None = option(None, "relu is the paper's. Default: frequency.", choices=TOPIC_DECODERS)
     intervention: bool | None = option(None, "Average over the label prototypes. Default: true.")
+    span_head: bool | None = option(None, "Learn to mark antecedents and consequents. Default: if the data has them.")
     class_prior: str | None = option(None, "Class shares to predict for: uniform, 0.2,0.8, or that of class 1.")
 
     @property

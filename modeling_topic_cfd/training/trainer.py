@@ -5,35 +5,46 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from typing import Any
 
+import datasets
 import torch
+from torch.nn import functional
 from torch.utils.data import DataLoader, RandomSampler, Sampler
-from transformers import EvalPrediction, PreTrainedTokenizerBase, TrainingArguments
+from transformers import TrainingArguments
 from transformers.trainer_utils import TrainOutput
 
+from ..data.labels import NO_LABEL
 from ..errors import InputError
-from ..evaluation.metrics import classification_metrics
+from ..evaluation.calibration import best_temperature
 from ..model.configuration_topic_causal import TopicCausalConfig
 from .arguments import CausalTrainingArguments
-from .checkpoints import CheckpointingTrainer
 from .dropout import fast_dropout_in
+from .encoding import with_columns
 from .lora import ADAPTER_FILE, LoraAdapters
-from .objective import ELBO_TERM_NAMES, topic_loss, warmed_up_gamma
+from .objective import ELBO_TERM_NAMES, span_loss, topic_loss, warmed_up_gamma
 from .optimization import clipping_groups, parameter_groups, word_embeddings_frozen
 from .precision import bfloat16_in, gains_from_bfloat16
 from .prototypes import PrototypeUpdater
 from .sampler import SimilarLengthSampler, length_predicts_label
-from .survey import Survey, survey, tokenized
+from .scoring import ScoringTrainer, logits_of
+from .source_priors import SourcePriors
+from .survey import Survey, survey
 from .topic_corpus import TopicCorpus
 from .topic_fit import fit_topics
 
 logger = logging.getLogger(__name__)
 
+# Columns that the loss reads and the model doesn't.
+_LOSS_COLUMNS = ("span_positions", "logit_offsets")
+_SPAN_MISMATCH = {
+    True: "The data has spans, which this model leaves unused. Build it with span_head=True to learn them.",
+    False: "The data has no spans, so the model's spans will not improve, and may get worse as the encoder changes.",
+}
 
-class CausalTrainer(CheckpointingTrainer):
+
+class CausalTrainer(ScoringTrainer):
     """A `Trainer` for [`TopicCausalForSequenceClassification`].
 
     It minimises cross-entropy + `topic_loss_weight` · (`kl_weight` · KL + reconstruction − γ · D), with γ warmed up,
@@ -41,8 +52,9 @@ class CausalTrainer(CheckpointingTrainer):
     it updates the label prototypes.
 
     It takes `Trainer`'s arguments, and needs the tokenizer as `processing_class`. Data sets are tokenized as usual,
-    or are `datasets.Dataset`s with `text`, `label` and, for pairs, `text_pair`. Evaluation reports accuracy, MCC, F1,
-    precision and recall beside whatever `compute_metrics` returns.
+    or are `datasets.Dataset`s with `text`, `label` and, for pairs, `text_pair`. Optional columns are `source`, and
+    for a span head `antecedent` and `consequent`, each `[start, end]` or None. Evaluation reports accuracy, MCC, F1,
+    precision, recall, calibration error and the span metrics beside whatever `compute_metrics` returns.
     """
 
     # compute_loss weights each batch by its share of the optimizer step.
@@ -57,13 +69,16 @@ class CausalTrainer(CheckpointingTrainer):
                 f"CausalTrainer cannot train a {type(self.model).__name__}. Give it "
                 "TopicCausalForSequenceClassification.from_backbone(...), and set lora_rank for LoRA."
             )
-        if not args.batch_eval_metrics and self.preprocess_logits_for_metrics is None:
-            self.compute_metrics = partial(_with_standard_metrics, self.compute_metrics)
+        if args.reference_prior is not None and self.compute_loss_func is not None:
+            raise InputError("reference_prior changes the classification loss, so it cannot go with compute_loss_func.")
+        if args.calibrate and self.train_dataset is not None and not isinstance(self.eval_dataset, datasets.Dataset):
+            raise InputError("calibrate needs validation data: add --do_eval, or one datasets.Dataset as eval_dataset.")
         if isinstance(self.eval_dataset, dict) and args.metric_for_best_model == "mcc":
             args.metric_for_best_model = f"{next(iter(self.eval_dataset))}_mcc"
         self._optimizer_is_given = self.optimizer is not None
         self._prototypes: PrototypeUpdater | None = None
         self._survey: Survey | None = None
+        self._source_priors: SourcePriors | None = None
         self._sentences_in_step = 0
         self._loss_sums: dict[str, Any] = defaultdict(float)
 
@@ -82,14 +97,27 @@ class CausalTrainer(CheckpointingTrainer):
         num_items_in_batch: Any = None,
     ) -> Any:
         """The whole objective in training. In evaluation the cross-entropy alone, which the topic loss would drown."""
+        model_inputs = {name: value for name, value in inputs.items() if name not in _LOSS_COLUMNS}
         if not model.training:
-            return super().compute_loss(model, inputs, return_outputs, num_items_in_batch)
+            return super().compute_loss(model, model_inputs, return_outputs, num_items_in_batch)
         size = len(inputs["input_ids"])
         share = size / (self._sentences_in_step or size)
-        loss, outputs = super().compute_loss(model, {**inputs, "output_elbo": True}, True, num_items_in_batch)
+        loss, outputs = super().compute_loss(model, {**model_inputs, "output_elbo": True}, True, num_items_in_batch)
+        if "logit_offsets" in inputs:
+            loss = functional.cross_entropy(
+                outputs.logits + inputs["logit_offsets"],
+                inputs["labels"],
+                reduction="none",
+                label_smoothing=self.args.label_smoothing_factor,
+            )
         # A compute_loss_func is told the size of the step and scales by itself.
         loss = loss.mean() * (1 if self.compute_loss_func else share)
         parts = {"classification_loss": loss}
+        if outputs.span_logits is not None:
+            # Without span labels the loss is 0, and still gives distributed training a gradient for the head.
+            positions = inputs.get("span_positions", inputs["input_ids"].new_full((size, 4), NO_LABEL))
+            parts["span_loss"] = share * span_loss(outputs.span_logits, positions)
+            loss = loss + self.args.span_loss_weight * parts["span_loss"]
         if outputs.elbo_terms is not None:
             parts["topic_loss"] = share * topic_loss(outputs.elbo_terms, self.args.kl_weight, self._gamma())
             parts.update(zip(ELBO_TERM_NAMES, share * outputs.elbo_terms.mean(0), strict=True))
@@ -125,6 +153,8 @@ class CausalTrainer(CheckpointingTrainer):
         with ExitStack() as stack:
             self._set_up_model(stack, checkpoint)
             output = super()._inner_training_loop(*args, resume_from_checkpoint=resume_from_checkpoint, **kwargs)
+            if self.args.calibrate:
+                self._calibrate()
         self.model.eval()
         metrics = _including_time(output.metrics, preparation_seconds) | self._describe_topics()
         return output._replace(metrics=metrics)
@@ -136,11 +166,36 @@ class CausalTrainer(CheckpointingTrainer):
         found = survey(self.train_dataset, self._tokenizer())
         config = self.model.config
         config.train_prior = found.class_shares(config.num_labels)
+        config.temperature = 1.0
+        if found.has_spans != config.span_head:
+            logger.warning(_SPAN_MISMATCH[found.has_spans])
+        if self.args.reference_prior is not None:
+            self._offset_source_priors(found)
         self._survey = found
         self._topic_corpus = None if self.model.topic_model is None else TopicCorpus(found.token_ids, found.texts)
         if self._topic_corpus is not None and checkpoint is None:
             fit_topics(self.model, self._topic_corpus, self._tokenizer(), self.args)
         self._inherited_topic_words = config.topic_word_table
+
+    def _offset_source_priors(self, found: Survey) -> None:
+        config = self.model.config
+        priors = SourcePriors(self.train_dataset, found.labels, self.args.reference_prior, config.num_labels)
+        offsets = {"logit_offsets": priors.offsets(self.train_dataset).tolist()}
+        self.train_dataset = with_columns(self.train_dataset, offsets)
+        self._source_priors, config.train_prior = priors, priors.reference
+
+    def _calibrate(self) -> None:
+        """The validation data is taken to have the class shares of its source's training data."""
+        config = self.model.config
+        class_prior, config.class_prior = config.class_prior, None
+        try:
+            output = self.predict(self.eval_dataset)
+        finally:
+            config.class_prior = class_prior
+        logits, labelled = logits_of(output.predictions), output.label_ids != NO_LABEL
+        offsets = self._source_priors.offsets(self.eval_dataset)[labelled] if self._source_priors else 0.0
+        config.temperature = best_temperature(logits[labelled], output.label_ids[labelled], offsets)
+        logger.info(f"Calibrated on {labelled.sum():,} validation sentences: temperature {config.temperature:.2f}.")
 
     def _set_up_model(self, stack: ExitStack, checkpoint: Path | None) -> None:
         """Everything that lasts for one run; `stack` undoes it."""
@@ -212,17 +267,9 @@ class CausalTrainer(CheckpointingTrainer):
 
     # Batches
 
-    def _tokenizer(self) -> PreTrainedTokenizerBase:
-        tokenizer = self.processing_class or getattr(self.data_collator, "tokenizer", None)
-        if tokenizer is None:
-            raise InputError("CausalTrainer needs the tokenizer: CausalTrainer(..., processing_class=tokenizer).")
-        return tokenizer
-
-    def _tokenized(self, dataset: Any) -> Any:
-        return tokenized(dataset, self._tokenizer(), self.model.config.max_input_length)
-
-    def _get_dataloader(self, dataset: Any, *args: Any, **kwargs: Any) -> DataLoader[Any]:
-        return super()._get_dataloader(self._tokenized(dataset), *args, **kwargs)
+    def _set_signature_columns_if_needed(self) -> None:
+        super()._set_signature_columns_if_needed()
+        self._signature_columns += [name for name in _LOSS_COLUMNS if name not in self._signature_columns]
 
     def _get_train_sampler(self, train_dataset: Any = None) -> Sampler[int] | None:
         if self.args.train_sampling_strategy != "group_by_length" or self._survey is None:
@@ -238,16 +285,6 @@ class CausalTrainer(CheckpointingTrainer):
         if hasattr(dataloader, "set_epoch"):
             dataloader.set_epoch(int(self.state.epoch))
         return super().get_resumed_dataloader(dataloader, num_batches)
-
-    def _get_eval_sampler(self, eval_dataset: Any) -> None:
-        # Trainer would group by length here too, and return predictions in that order.
-        return None
-
-
-def _with_standard_metrics(compute_metrics: Any, prediction: EvalPrediction) -> dict[str, float]:
-    logits = prediction.predictions[0] if isinstance(prediction.predictions, tuple) else prediction.predictions
-    standard = classification_metrics(logits, prediction.label_ids)
-    return standard if compute_metrics is None else standard | compute_metrics(prediction)
 
 
 def _including_time(metrics: dict[str, float], seconds: float) -> dict[str, float]:

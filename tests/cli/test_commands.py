@@ -73,7 +73,7 @@ def test_a_plain_encoder_and_broken_weights_are_explained(encoder, checkpoint, c
 
 
 def test_an_export_runs_without_torch(checkpoint, trained, tokenizer, tmp_path, capsys):
-    command = ["export", "--model", str(checkpoint), "--output", "exported"]
+    command = ["export", "--format", "onnx", "--model", str(checkpoint), "--output", "exported"]
     assert main(command) == 0
     code = "import runpy; sys.argv.pop(0); runpy.run_path(sys.argv[0])"
     example = REPOSITORY / "examples" / "onnx_without_torch.py"

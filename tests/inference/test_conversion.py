@@ -41,7 +41,11 @@ def pretend(checkpoint, monkeypatch):
 
 @pytest.mark.parametrize(
     ("kind", "options"),
-    [("xlm-roberta", {"num_labels": 3}), ("distilbert", {"topic_model": "none", "intervention": False}), ("modernbert", {})],
+    [
+        ("xlm-roberta", {"num_labels": 3}),
+        ("distilbert", {"topic_model": "none", "intervention": False}),
+        ("modernbert", {}),
+    ],
 )
 def test_other_encoders_and_heads_convert_exactly(kind, options, tokenizer, tmp_path):
     model = new_model(save_encoder(tmp_path / "encoder", kind), **options)

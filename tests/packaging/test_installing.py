@@ -45,7 +45,9 @@ def test_an_install_trains_and_predicts_outside_the_checkout(package, source, en
     assert (site / "modeling_topic_cfd" / "inference" / "probe_sentences.txt").is_file()
 
     start = [site / "bin" / "topic-cfd", "train"] if package is as_wheel else [sys.executable, "-m", "run_cfd"]
-    flags = "--train_file data.csv --test_file data.csv --do_train --do_predict --topic_pretrain_steps 5 --output_dir out"
+    flags = (
+        "--train_file data.csv --test_file data.csv --do_train --do_predict --topic_pretrain_steps 5 --output_dir out"
+    )
     run([*start, "--model_name_or_path", encoder, *flags.split()], **outside)
 
     predictions = (tmp_path / "out" / "predictions.jsonl").read_text().splitlines()

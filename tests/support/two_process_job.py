@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import torch
+
 from support.tiny import corpus, new_model, new_trainer, without_sampling
 
 EXACT = {"optim": "sgd", "learning_rate": 0.1, "topic_pretrain_steps": 0}

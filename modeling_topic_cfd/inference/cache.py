@@ -1,0 +1,51 @@
+"""Folders that are built once and kept beside Hugging Face's other caches."""
+
+import json
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from huggingface_hub import constants
+
+_MANIFEST = "_manifest.json"
+
+
+def built_once(kind: str, owner: str, version: str, build: Callable[[Path], Any]) -> tuple[Path, Any]:
+    """The folder that `build` filled, and the JSON data that it returned.
+
+    An owner keeps only its latest version. Of processes that start together one builds and the others wait, and a
+    folder gets its name only when it is whole.
+    """
+    home = Path(constants.HF_ASSETS_CACHE) / "topic-cfd" / kind / owner
+    folder = home / version
+    if manifest := _read_manifest(folder):
+        return folder, manifest["result"]
+    home.mkdir(parents=True, exist_ok=True)
+    with FileLock(home.with_suffix(".lock")):
+        if manifest := _read_manifest(folder):
+            return folder, manifest["result"]
+        # All that is here is outdated, damaged, or what a killed process left.
+        shutil.rmtree(home, ignore_errors=True)
+        unfinished = home / "unfinished"
+        unfinished.mkdir(parents=True, exist_ok=True)
+        try:
+            result = build(unfinished)
+            (unfinished / _MANIFEST).write_text(json.dumps({"result": result, "sizes": _sizes(unfinished)}, indent=2))
+            unfinished.rename(folder)
+        finally:
+            shutil.rmtree(unfinished, ignore_errors=True)
+    return folder, result
+
+
+def _read_manifest(folder: Path) -> dict[str, Any] | None:
+    try:
+        manifest = json.loads((folder / _MANIFEST).read_text())
+        return manifest if "result" in manifest and manifest["sizes"].items() <= _sizes(folder).items() else None
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return None
+
+
+def _sizes(folder: Path) -> dict[str, int]:
+    return {file.name: file.stat().st_size for file in folder.iterdir() if file.name != _MANIFEST}

@@ -1,0 +1,73 @@
+"""A model for use elsewhere: an ordinary checkpoint, or an ONNX graph that needs neither torch nor this package."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from huggingface_hub import HfApi
+
+from ..errors import InputError
+from .checkpoint import Checkpoint
+from .engine_choice import require_onnx
+
+_CARD = "README.md"
+# Not predictions, logs or an optimizer's state, which a training run leaves in the same folder.
+_CHECKPOINT_FILES = (
+    _CARD,
+    "config.json",
+    "model*.safetensors*",
+    "*.py",
+    "*token*.json",
+    "vocab.*",
+    "merges.txt",
+    "*.model",
+)
+
+Model = str | os.PathLike[str] | None
+
+
+def export_to_folder(model: Model, output: Path, as_onnx: bool) -> None:
+    """`output` is filled only once everything is written and, for ONNX, checked against the checkpoint."""
+    if output.exists() and (not output.is_dir() or any(output.iterdir())):
+        raise InputError(f"{output} exists and is not an empty folder. Name a new one.")
+    output = output.resolve()
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=output.parent, prefix=f".{output.name}-") as scratch:
+        _write(Checkpoint.open(model, whole=True), Path(scratch), as_onnx)
+        output.mkdir(exist_ok=True)
+        for file in Path(scratch).iterdir():
+            file.rename(output / file.name)
+
+
+def export_to_hub(model: Model, repository: str, as_onnx: bool, private: bool, overwrite: bool) -> str:
+    """Gives the repository's address."""
+    hub = HfApi()
+    with tempfile.TemporaryDirectory() as scratch:
+        _write(Checkpoint.open(model, whole=True), Path(scratch), as_onnx)
+        try:
+            address = hub.create_repo(repository, private=private or None, exist_ok=True)
+            if not overwrite and hub.file_exists(address.repo_id, "model.onnx" if as_onnx else "config.json"):
+                raise InputError(f"{address.repo_id} already holds a model. Name another, or add --overwrite.")
+            hub.upload_folder(repo_id=address.repo_id, folder_path=scratch, commit_message="Upload with topic-cfd")
+        except InputError:
+            raise
+        except Exception as error:  # The client raises its own errors, the network library's and ValueError.
+            reason = str(error).strip().partition("\n")[0]
+            raise InputError(
+                f"Cannot push to {repository}: {reason}\nCheck the name, and run `hf auth login`."
+            ) from error
+    return str(address)
+
+
+def _write(checkpoint: Checkpoint, folder: Path, as_onnx: bool) -> None:
+    if as_onnx:
+        require_onnx()
+        from .conversion import convert
+
+        if problem := convert(checkpoint, folder, with_int8=False)["onnx"].problem:
+            raise InputError(f"{checkpoint.folder} has no faithful ONNX form: {problem}.")
+    # The card has the terms of use, so it goes with either form.
+    for pattern in (_CARD,) if as_onnx else _CHECKPOINT_FILES:
+        for file in checkpoint.folder.glob(pattern):
+            shutil.copyfile(file, folder / file.name)
