@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from .. import __version__
-from . import detect, export, train
+from . import detect, export, rates, report, sample, train
 from .console import USER_ERROR, run_command
 
 
@@ -24,6 +24,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     commands.add_parser("train", help="train, evaluate and predict; the same as run_cfd.py")
     detect.add_options(commands.add_parser("detect", help="classify sentences"))
+    rates.add_options(commands.add_parser("rates", help="the share of counterfactuals in a detection output"))
+    sample.add_options(commands.add_parser("sample", help="draw sentences to label, for corrected rates"))
+    report.add_options(commands.add_parser("report", help="an HTML page about a detection output or a training run"))
     export.add_options(commands.add_parser("export", help="write or push a checkpoint or a standalone ONNX model"))
     options = parser.parse_args(arguments)
     return run_command(lambda: options.command(options))

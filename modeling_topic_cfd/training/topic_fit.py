@@ -50,11 +50,24 @@ def fit_topics(
         logger.warning(f"Only {len(vocabulary)} content words recur in the training data: the topics will say little.")
     if not vocabulary or not args.topic_pretrain_steps:
         return
-    bags = corpus.bags(topic_model)
-    bags = bags[bags.getnnz(axis=1) > 0]
     embeddings = model.get_input_embeddings().weight[list(vocabulary)].detach().float().cpu().numpy()
-    _start_from_clusters(topic_model, bags[:, : len(vocabulary)], embeddings, args.seed)
-    _train_alone(topic_model, bags, args)
+    learn_topics(
+        topic_model, corpus.bags(topic_model), embeddings, args.topic_pretrain_steps, args.kl_weight, args.seed
+    )
+
+
+def learn_topics(
+    topic_model: NeuralTopicModel,
+    bags: sparse.csr_matrix,
+    embeddings: np.ndarray,
+    steps: int,
+    kl_weight: float,
+    seed: int,
+) -> None:
+    """Fit a topic model that has its vocabulary. `embeddings` has a row for each filled slot."""
+    bags = bags[bags.getnnz(axis=1) > 0]
+    _start_from_clusters(topic_model, bags[:, : len(embeddings)], embeddings, seed)
+    _train_alone(topic_model, bags, steps, kl_weight, seed)
 
 
 @torch.no_grad()
@@ -74,12 +87,14 @@ def _start_from_clusters(
     topic_model.decoder.weight[: len(embeddings), :count] = torch.from_numpy(lift).to(topic_model.decoder.weight)
 
 
-def _train_alone(topic_model: NeuralTopicModel, bags: sparse.csr_matrix, args: CausalTrainingArguments) -> None:
+def _train_alone(
+    topic_model: NeuralTopicModel, bags: sparse.csr_matrix, steps: int, kl_weight: float, seed: int
+) -> None:
     optimizer = torch.optim.Adam(topic_model.parameters(), lr=_LEARNING_RATE, fused=True)
-    rows = np.random.default_rng(args.seed).integers(bags.shape[0], size=(args.topic_pretrain_steps, _BATCH_SIZE))
+    rows = np.random.default_rng(seed).integers(bags.shape[0], size=(steps, _BATCH_SIZE))
     topic_model.train()
     for batch in rows:
         _, elbo_terms = topic_model(torch.from_numpy(bags[batch].toarray()).to(topic_model.log_frequency), True)
-        topic_loss(elbo_terms, args.kl_weight, gamma=0).backward()
+        topic_loss(elbo_terms, kl_weight, gamma=0).backward()
         optimizer.step()
         optimizer.zero_grad()

@@ -1,0 +1,1 @@
+"""From detections to findings: rates, explanations and HTML reports."""

@@ -1,0 +1,144 @@
+"""A detection output in memory."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..data.labels import COUNTERFACTUAL_LABELS
+from ..data.table import counted, first_line, listed
+from ..errors import InputError
+from .collector import Collector, Spans
+from .records import read_records
+from .summary import Summary
+
+UNITS = ("sentence", "document")
+
+
+@dataclass(frozen=True)
+class Column:
+    """A value for each document, as its position in `values`. Every value is in use."""
+
+    name: str
+    codes: np.ndarray
+    values: list[str]
+
+    @classmethod
+    def of(cls, name: str, codes: np.ndarray, values: Sequence[str]) -> "Column":
+        used, codes = np.unique(codes, return_inverse=True)
+        return cls(name, codes, [values[code] for code in used.tolist()])
+
+
+@dataclass(frozen=True)
+class Units:
+    """What is counted: sentences, or documents. A document is found if any of its sentences is."""
+
+    document: np.ndarray
+    found: np.ndarray
+    probability: np.ndarray
+
+
+class Detections:
+    """The arrays have an entry for each sentence, in document order. `rows` has one for each document."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path).expanduser()
+        read = self._read = _collect(self.path)
+        self.summary = Summary.beside(self.path)
+        if not read.rows and self.summary is None:
+            raise InputError(f"{self.path} is empty. Name the output of `topic-cfd detect`.")
+        # The user may have sorted the file.
+        self._order = np.lexsort((read.starts, read.rows))
+        self.rows, self.document = np.unique(np.asarray(read.rows)[self._order], return_inverse=True)
+        self.start, self.topic = np.asarray(read.starts)[self._order], np.asarray(read.topics)[self._order]
+        self.probability = np.asarray(read.probabilities)[self._order]
+        labels = np.asarray(read.labels)[self._order]
+        self.label_names = self.summary.labels if self.summary else self._guess_label_names(labels)
+        self.label = self._counted_label()
+        self.found = labels == read.label_codes.get(self.label, -1)
+        if len(self.label_names) > 2:
+            # The file has the probability of the label given, which leaves at most this for the counted one.
+            self.probability = np.where(self.found, self.probability, 1 - self.probability)
+        first_runs = np.unique(read.run_rows, return_index=True)[1]
+        self.columns = {
+            name: Column.of(name, np.asarray(codes)[first_runs], list(values))
+            for name, (codes, values) in read.columns.items()
+        }
+        read.columns.clear()
+
+    def __len__(self) -> int:
+        return len(self.found)
+
+    def sentence(self, index: int) -> str:
+        position, ends = self._order[index], self._read.text_ends
+        return self._read.text[ends[position] : ends[position + 1]].decode()
+
+    def spans(self, index: int) -> Spans:
+        return self._read.spans.get(int(self._order[index]), {})
+
+    def units(self, unit: str) -> Units:
+        if unit == "sentence":
+            return Units(self.document, self.found, self.probability)
+        documents = np.arange(len(self.rows))
+        firsts = np.searchsorted(self.document, documents)
+        return Units(documents, *(np.maximum.reduceat(values, firsts) for values in (self.found, self.probability)))
+
+    def why_no_rates(self) -> str | None:
+        """A rate needs every sentence that the detector read."""
+        name, again = self.path.name, "Run `topic-cfd detect` again and keep every sentence."
+        if self.summary and self.summary.only_counterfactuals:
+            return f"{name} kept only the counterfactuals, so it can't give a rate. {again}"
+        if self.summary and self.summary.rows_written != len(self):
+            written = f"detection wrote {self.summary.rows_written:,}"
+            return f"{name} has {counted(len(self), 'row')}, but {written}: it was filtered, cut or extended. {again}"
+        if not len(self):
+            return f"{name} has no sentences."
+        if not self.summary and self.found.all():
+            return f"Every row of {name} is {self.label}, so it seems to have kept only those. {again}"
+        if ((np.diff(self.document) == 0) & (np.diff(self.start) == 0)).any():
+            return (
+                f"{name} has sentences with the same row and start, as joined outputs do. Detect on the joined input."
+            )
+        return None
+
+    def require_all_sentences(self) -> None:
+        if reason := self.why_no_rates():
+            raise InputError(reason)
+
+    def _guess_label_names(self, labels: np.ndarray) -> list[str]:
+        code_of = self._read.label_codes
+        if code_of.keys() <= set(COUNTERFACTUAL_LABELS):
+            return list(COUNTERFACTUAL_LABELS)
+        # With two classes the probability is that of class 1.
+        return sorted(code_of, key=lambda name: self.probability[labels == code_of[name]].mean())
+
+    def _counted_label(self) -> str:
+        if strange := self._read.label_codes.keys() - set(self.label_names):
+            raise InputError(
+                f"{self.path} has the label {listed(sorted(strange), 3)}, and its summary file knows only "
+                f"{listed(self.label_names)}. Run `topic-cfd detect` again, or delete the summary."
+            )
+        if len(self.label_names) == 2:
+            return self.label_names[1]
+        if COUNTERFACTUAL_LABELS[1] in self.label_names:
+            return COUNTERFACTUAL_LABELS[1]
+        raise InputError(
+            f"{self.path}: can't tell which of the labels {listed(self.label_names)} to count. "
+            "Use a model with two classes, or one with a class called 'counterfactual'."
+        )
+
+
+def _collect(path: Path) -> Collector:
+    collector = Collector()
+    for position, record in read_records(path):
+        try:
+            collector.add(record)
+        except KeyError as error:
+            raise InputError(
+                f"{path}, line {position} has no {error}. Name the output of `topic-cfd detect`, with all its columns."
+            ) from None
+        except (ValueError, TypeError, OverflowError) as error:
+            raise InputError(f"{path}, line {position} is not a detection's row: {first_line(error)}.") from None
+    return collector

@@ -1,0 +1,42 @@
+"""Writing results without harm to a spreadsheet's user or to other files."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+def as_csv_cell(value: Any) -> Any:
+    """An apostrophe keeps a spreadsheet from running a text as a formula."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+
+
+def from_csv_cell(cell: Any) -> Any:
+    return cell[1:] if isinstance(cell, str) and cell.startswith("'") else cell
+
+
+def named_after(source: Path, ending: str) -> Path:
+    return source.parent / (Path(source.name.removesuffix(".gz")).stem + ending)
+
+
+def check_output(path: Path, suffixes: tuple[str, ...], inputs: Iterable[Path]) -> None:
+    """To be called before the work, so that a mistake costs no time."""
+    if path.is_dir() or path.suffix.lower() not in suffixes:
+        raise InputError(f"--output {path}: name a {' or '.join(suffixes)} file.")
+    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        raise InputError(f"--output {path} is an input file. Name another.")
+
+
+def write_whole(path: Path, text: str) -> None:
+    """The file gets its name only when it is whole. Excel needs a byte-order mark to read CSV as UTF-8."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_name(f"{path.name}.{os.getpid()}.partial")
+    try:
+        unfinished.write_bytes(text.encode("utf-8-sig" if path.suffix.lower() == ".csv" else "utf-8", "replace"))
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)

@@ -1,0 +1,108 @@
+"""The share of sentences or documents that are counterfactual, overall and by group."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .correction import LEAST_OWN_LABELS, NONE, POOLED, Correction, Labels, correct
+from .detections import Column, Detections
+from .grouping import DOCUMENT, cluster_numbers
+from .intervals import Estimates, count_groups
+
+SMALL_BELOW = 30  # documents, or authors where those are resampled
+OVERALL = "all"
+
+
+@dataclass(frozen=True)
+class Rate:
+    """One group's figures, with 95% limits. The corrected ones are None without a labelled sample."""
+
+    unit: str
+    by: str | None
+    group: str
+    total: int
+    found: int
+    rate: float
+    low: float
+    high: float
+    resampled: str  # "document", or a column's name
+    clusters: int
+    small: bool
+    corrected: float | None = None
+    corrected_low: float | None = None
+    corrected_high: float | None = None
+    labelled: int | None = None
+    correction: str | None = None
+
+
+def rates_by(
+    detections: Detections, unit: str, by: Column | None, cluster: Column | None, labels: Labels | None
+) -> list[Rate]:
+    """Without `by`, one rate for the whole file. Without `cluster`, documents are resampled."""
+    detections.require_all_sentences()
+    units = detections.units(unit)
+    if by and cluster and by.name == cluster.name:
+        cluster = None  # one author's rate can only vary with that author's documents
+    group = by.codes[units.document] if by else np.zeros_like(units.document)
+    counts = count_groups(units.found, group, cluster_numbers(cluster)[units.document] if cluster else units.document)
+    raw = counts.rates
+    correction = correct(units.found, group, counts, labels) if labels else None
+    return [
+        Rate(
+            unit,
+            by.name if by else None,
+            name,
+            int(counts.total[index]),
+            int(counts.found[index]),
+            *_figures(raw, index),
+            cluster.name if cluster else DOCUMENT,
+            int(counts.clusters[index]),
+            bool(counts.clusters[index] < SMALL_BELOW),
+            *_corrected(correction, index),
+        )
+        for index, name in enumerate(by.values if by else [OVERALL])
+    ]
+
+
+def _figures(estimates: Estimates, index: int) -> tuple[float, float, float]:
+    return float(estimates.value[index]), float(estimates.low[index]), float(estimates.high[index])
+
+
+def _corrected(
+    correction: Correction | None, index: int
+) -> tuple[float | None, float | None, float | None, int | None, str | None]:
+    if correction is None:
+        return None, None, None, None, None
+    method = str(correction.method[index])
+    figures = (None, None, None) if method == NONE else _figures(correction.rates, index)
+    return *figures, int(correction.labelled[index]), method
+
+
+def percent(share: float) -> str:
+    """With enough digits that a rare class doesn't read as 0%."""
+    digits = 0 if share in (0, 1) else 1 if share >= 0.01 else 2 if share >= 0.0001 else 4
+    return f"{share:.{digits}%}"
+
+
+def reading_notes(rates: list[Rate]) -> list[str]:
+    """What a reader of these rates needs to know."""
+    resampled = rates[0].resampled
+    whole = "documents" if resampled == DOCUMENT else f"the values of “{resampled}”"
+    notes = [f"Intervals are 95%, and resample {whole}."]
+    if any(rate.small for rate in rates):
+        notes.append(f"Small: fewer than {SMALL_BELOW} {'documents' if resampled == DOCUMENT else 'of those'}.")
+    methods = {rate.correction for rate in rates}
+    if POOLED in methods:
+        notes.append(
+            f"Pooled: the group's own labels are too few (under {LEAST_OWN_LABELS}, or none in a large stratum), so it "
+            "is taken to have the recall and false alarms of the whole sample. Between languages that rarely holds."
+        )
+    if NONE in methods:
+        notes.append("Some groups have no corrected rate: the sample doesn't show that the detector finds anything.")
+    if uncorrected := list(dict.fromkeys(rate.unit for rate in rates if rate.correction is None)):
+        option = " --unit document" if uncorrected == [DOCUMENT] else ""
+        notes.append(
+            f"The {' and '.join(uncorrected)} rates are the detector's own, with its misses and false alarms. "
+            f"To correct them, label the file that `topic-cfd sample{option}` draws, and pass it as --sample."
+        )
+    return notes
