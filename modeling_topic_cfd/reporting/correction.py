@@ -11,6 +11,7 @@ import numpy as np
 from .intervals import Estimates, GroupCounts, exact_interval
 
 LEAST_OWN_LABELS = 50
+_LEAST_UNPOOLED_LABELS = 10
 OWN, POOLED, NONE = "own", "pooled", "none"
 # Of a group's units, the share that may lie in strata where it has no label.
 _MOST_UNSEEN = 0.05
@@ -36,16 +37,25 @@ class Correction:
     method: np.ndarray
 
 
-def correct(found: np.ndarray, group: np.ndarray, counts: GroupCounts, labels: Labels) -> Correction:
-    """Each group from its own labels where it has enough, and otherwise from the error rates of the whole sample."""
+def correct(found: np.ndarray, group: np.ndarray, counts: GroupCounts, labels: Labels, pool: bool = True) -> Correction:
+    """Each group from its own labels where it has enough, and otherwise from the error rates of the whole sample.
+
+    Without `pool`, for groups whose error rates are known to differ, a few own labels are better than that.
+    """
     labelled = np.bincount(group[labels.chosen], minlength=len(counts.total))
     whole = len(counts.total) == 1
-    candidates = np.flatnonzero((labelled >= np.minimum(LEAST_OWN_LABELS, counts.total)) | whole)
+    least = LEAST_OWN_LABELS if pool else _LEAST_UNPOOLED_LABELS
+    candidates = np.flatnonzero((labelled >= np.minimum(least, counts.total)) | whole)
     cells = _Cells(found, group, candidates, labels)
-    usable = (cells.unseen_share <= _MOST_UNSEEN) | whole
-    own = _with_corpus_noise(cells.true_share(), counts.effective_size[candidates])
+    usable = (cells.unseen_share <= _MOST_UNSEEN) | whole | (not pool)
+    corpus = _Cells(found, np.zeros(len(found), int), np.zeros(1, int), labels)
+    caught, missed = (corpus.true_share(strata, finite=False) for strata in (corpus.is_found, ~corpus.is_found))
+    sizes = _true_effective_size(counts, found.mean(), caught.value[0], missed.value[0])
+    own = _with_corpus_noise(cells.true_share(), sizes[candidates])
 
-    rates = _pooled(found, counts.rates, labels)
+    rates = _pooled(counts.rates, found.mean(), caught, missed)
+    if not pool:
+        rates = Estimates(*np.full((3, len(labelled)), np.nan))
     method = np.where(np.isnan(rates.value), NONE, POOLED)
     method[candidates[usable]] = OWN
     for target, source in zip(rates, own, strict=True):
@@ -87,6 +97,15 @@ class _Cells:
         return Estimates(value, value - margin(self._shares.low), value + margin(self._shares.high))
 
 
+def _true_effective_size(counts: GroupCounts, overall: float, caught: float, missed: float) -> np.ndarray:
+    """True labels bunch more than detected ones, which errors blur: by the square of the correlation of the two."""
+    true = caught + missed
+    spread = overall * (1 - overall) * true * (1 - true)
+    agreement = (caught - overall * true) ** 2 / spread if spread > 0 else 0
+    design_effect = 1 + (counts.total / counts.effective_size - 1) / max(agreement, _LEAST_SEPARATION**2)
+    return np.maximum(counts.total / design_effect, counts.least_size)
+
+
 def _with_corpus_noise(labelling: Estimates, effective_size: np.ndarray) -> Estimates:
     """Add what other documents would have changed, so that the interval means what the raw one means."""
     value, low, high = exact_interval(labelling.value, effective_size)
@@ -94,14 +113,12 @@ def _with_corpus_noise(labelling: Estimates, effective_size: np.ndarray) -> Esti
     return Estimates(value, (value - down).clip(0, 1), (value + up).clip(0, 1))
 
 
-def _pooled(found: np.ndarray, raw: Estimates, labels: Labels) -> Estimates:
+def _pooled(raw: Estimates, overall: float, caught: Estimates, missed: Estimates) -> Estimates:
     """Rogan and Gladen's (raw − false alarms) / (recall − false alarms).
 
     Recall and false alarms are carried over to a group. Precision can't be, because it follows the group's own rate.
+    `overall` is the share of the corpus that was found; `caught` is true and found, and `missed` true and not found.
     """
-    cells = _Cells(found, np.zeros(len(found), int), np.zeros(1, int), labels)
-    caught, missed = (cells.true_share(strata, finite=False) for strata in (cells.is_found, ~cells.is_found))
-    overall = found.mean()
 
     def corrected(rate: np.ndarray, caught: np.ndarray, missed: np.ndarray) -> np.ndarray:
         with np.errstate(divide="ignore", invalid="ignore"):

@@ -20,6 +20,7 @@ DOCUMENT = "document"
 _AUTHOR_NAME = re.compile(
     r"(author|user|reviewer|customer|writer|autor|verfasser|kunde|nutzer|投稿者|著者|ユーザー)(id|name|名)?"
 )
+_LANGUAGE_NAME = re.compile("language|locale|sprache|言語|^lang|lang$")
 _DATE_NAME = re.compile("date|time|datum|created|日")
 _MOST_SUGGESTIONS = 6
 _FEW_VALUES = 30
@@ -50,6 +51,10 @@ def group_by(detections: Detections, wanted: str) -> Column:
 
 def is_by_period(column: Column) -> bool:
     return column.name.rpartition(":")[2] in PERIODS and ":" in column.name
+
+
+def is_by_language(column: Column) -> bool:
+    return bool(_LANGUAGE_NAME.search(name_key(column.name)))
 
 
 def suggested_groupings(detections: Detections, cluster: Column | None) -> list[Column]:

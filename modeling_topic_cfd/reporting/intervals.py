@@ -25,6 +25,7 @@ class GroupCounts:
     found: np.ndarray
     clusters: np.ndarray
     effective_size: np.ndarray  # how many independent units would give the same precision
+    least_size: np.ndarray  # what that would be if all units of a cluster always agreed
 
     @property
     def rates(self) -> Estimates:
@@ -56,11 +57,20 @@ def count_groups(found: np.ndarray, group: np.ndarray, cluster: np.ndarray) -> G
     usual_cluster_size = np.bincount(owner, sizes**2) / total
     # A few finds can't show how finds bunch, so one imagined find counts as bunching as badly as is possible.
     design_effect = (variance * total**2 + usual_cluster_size) / (total * share * (1 - share) + 1)
-    # The size if all units of a cluster always agreed, which is the least it can be.
+    # If a few prolific authors happen to have no finds, the jackknife misses their variance. The others show it.
+    design_effect = np.maximum(design_effect, 1 + (usual_cluster_size - 1) * _correlation(owner, sizes, hits, share))
     least_size = total / usual_cluster_size
     size = total / np.maximum(design_effect, 1) * (_t_quantile(total) / _t_quantile(least_size)) ** 2
     size = np.where(clusters > 1, np.maximum(size, least_size), 1.0)
-    return GroupCounts(total.astype(int), positives.astype(int), clusters, size)
+    return GroupCounts(total.astype(int), positives.astype(int), clusters, size, least_size)
+
+
+def _correlation(owner: np.ndarray, sizes: np.ndarray, hits: np.ndarray, share: np.ndarray) -> np.ndarray:
+    """Between two units of one cluster, for each group. Large and small clusters count about equally."""
+    expected = share[owner]
+    products = (hits - expected * sizes) ** 2 - hits * (1 - expected) ** 2 - (sizes - hits) * expected**2
+    if_all_agreed = np.bincount(owner, 1 - 1 / sizes) * share * (1 - share)
+    return np.bincount(owner, products / sizes**2) / np.where(if_all_agreed > 0, if_all_agreed, np.inf)
 
 
 def _t_quantile(count: np.ndarray) -> np.ndarray:

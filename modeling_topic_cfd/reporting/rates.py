@@ -6,7 +6,7 @@ import numpy as np
 
 from .correction import LEAST_OWN_LABELS, NONE, POOLED, Correction, Labels, correct
 from .detections import Column, Detections
-from .grouping import DOCUMENT, cluster_numbers
+from .grouping import DOCUMENT, cluster_numbers, is_by_language
 from .intervals import Estimates, count_groups
 
 SMALL_BELOW = 30  # documents, or authors where those are resampled
@@ -46,7 +46,7 @@ def rates_by(
     group = by.codes[units.document] if by else np.zeros_like(units.document)
     counts = count_groups(units.found, group, cluster_numbers(cluster)[units.document] if cluster else units.document)
     raw = counts.rates
-    correction = correct(units.found, group, counts, labels) if labels else None
+    correction = correct(units.found, group, counts, labels, pool=not (by and is_by_language(by))) if labels else None
     return [
         Rate(
             unit,
@@ -95,10 +95,13 @@ def reading_notes(rates: list[Rate]) -> list[str]:
     if POOLED in methods:
         notes.append(
             f"Pooled: the group's own labels are too few (under {LEAST_OWN_LABELS}, or none in a large stratum), so it "
-            "is taken to have the recall and false alarms of the whole sample. Between languages that rarely holds."
+            "is taken to have the recall and false alarms of the whole sample. If it doesn't, the interval may miss."
         )
     if NONE in methods:
-        notes.append("Some groups have no corrected rate: the sample doesn't show that the detector finds anything.")
+        notes.append(
+            "Some groups have too few labels for a corrected rate. They can't borrow the whole sample's error rates, "
+            "because they are languages or because it shows too few finds. `topic-cfd sample --by` draws from each."
+        )
     if uncorrected := list(dict.fromkeys(rate.unit for rate in rates if rate.correction is None)):
         option = " --unit document" if uncorrected == [DOCUMENT] else ""
         notes.append(
