@@ -76,7 +76,7 @@ class _Cells:
             return np.bincount(cells, weights, (len(wanted) + 1) * strata).reshape(-1, strata)
 
         seen, hits = table(cell[labels.chosen]), table(cell[labels.chosen], labels.truth)
-        self.is_found = table(cell, found).any(axis=0)
+        self.is_found: np.ndarray = table(cell, found).sum(axis=0) > 0
         self._size, self._seen = table(cell)[:-1], seen[:-1]
         self._weight = self._size / self._size.sum(axis=1, keepdims=True)
         # A cell without labels borrows its stratum's share, or the detector's word, and may be anything from 0 to 1.

@@ -11,7 +11,7 @@ from ..errors import InputError
 from .charts import Axis
 from .collector import NO_TOPIC
 from .detections import UNITS, Column, Detections
-from .grouping import cluster_column, group_by, is_by_period, suggested_groupings
+from .grouping import cluster_column, group_by, suggested_groupings
 from .labelled_sample import read_samples
 from .page import render
 from .rates import Rate, rates_by, reading_notes
@@ -48,7 +48,7 @@ class ReportOptions:
 
 @dataclass(frozen=True)
 class _RateTable:
-    name: str
+    title: str
     rates: list[Rate]
     left_out: str | None
     axis: Axis
@@ -73,7 +73,7 @@ def detection_report(detections: Detections, options: ReportOptions) -> str:
             overall, *grouped = (
                 rates_by(detections, unit, by, cluster, samples.get(unit)) for by in [None, *groupings]
             )
-            tables = list(map(_rate_table, groupings, grouped))
+            tables = [_rate_table(*grouping, overall[0]) for grouping in zip(groupings, grouped, strict=True)]
             shown = [*overall, *(rate for table in tables for rate in table.rates)]
             rates[unit] = _UnitRates(overall[0], tables, reading_notes(shown))
     topics, topic_note = _topics(detections, options)
@@ -96,8 +96,8 @@ def detection_report(detections: Detections, options: ReportOptions) -> str:
     )
 
 
-def _rate_table(by: Column, rates: list[Rate]) -> _RateTable:
-    is_timeline = is_by_period(by)
+def _rate_table(by: Column, rates: list[Rate], overall: Rate) -> _RateTable:
+    is_timeline = by.period is not None
     most = _MOST_PERIODS if is_timeline else _MOST_GROUPS
     shown, left_out = rates, None
     if len(rates) > most:
@@ -109,7 +109,7 @@ def _rate_table(by: Column, rates: list[Rate]) -> _RateTable:
     scaled = large if len(large) >= len(shown) / 2 else shown
     limits = [max(rate.high, rate.corrected_high or 0) for rate in scaled]
     values = [max(rate.rate, rate.corrected or 0) for rate in shown]
-    return _RateTable(by.name, shown, left_out, Axis.covering(0, max(limits + values)))
+    return _RateTable(by.title, shown, left_out, Axis.covering(0, max(*limits, *values, overall.rate)))
 
 
 def _topics(detections: Detections, options: ReportOptions) -> tuple[Topics, str]:

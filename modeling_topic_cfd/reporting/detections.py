@@ -24,6 +24,19 @@ class Column:
     name: str
     codes: np.ndarray
     values: list[str]
+    period: str | None = None  # where the values are months or the like; `name` then ends in it, as in "date:month"
+
+    @property
+    def source(self) -> str:
+        """The input's column."""
+        return self.name.removesuffix(f":{self.period}") if self.period else self.name
+
+    @property
+    def title(self) -> str:
+        """For readers, to whom the month of "date" is just "month"."""
+        if self.period is None:
+            return self.name
+        return self.period if self.source.casefold() == "date" else f"{self.source} ({self.period})"
 
     @classmethod
     def of(cls, name: str, codes: np.ndarray, values: Sequence[str]) -> "Column":

@@ -49,10 +49,6 @@ def group_by(detections: Detections, wanted: str) -> Column:
     return _by_period(column, dates, period)
 
 
-def is_by_period(column: Column) -> bool:
-    return column.name.rpartition(":")[2] in PERIODS and ":" in column.name
-
-
 def is_by_language(column: Column) -> bool:
     return bool(_LANGUAGE_NAME.search(name_key(column.name)))
 
@@ -134,10 +130,10 @@ def _by_period(column: Column, dates: Sequence[date | None], period: str) -> Col
         documents = counted(int(np.isin(column.codes, unread).sum()), "document")
         examples = listed((column.values[code] for code in unread), 3)
         logger.warning(f"Column {column.name!r} has no readable date for {documents} ({examples}): see {NO_DATE}.")
-    return _sorted(f"{column.name}:{period}", column.codes, [names[day] for day in dates])
+    return _sorted(f"{column.name}:{period}", column.codes, [names[day] for day in dates], period)
 
 
-def _sorted(name: str, codes: np.ndarray, names: Sequence[str]) -> Column:
+def _sorted(name: str, codes: np.ndarray, names: Sequence[str], period: str | None = None) -> Column:
     """Codes with one name become one group. 2 comes before 10, and what is missing comes last."""
 
     def place(value: str) -> tuple[bool, float, str, str]:
@@ -146,4 +142,4 @@ def _sorted(name: str, codes: np.ndarray, names: Sequence[str]) -> Column:
 
     values = sorted(set(names), key=place)
     code_of = {value: code for code, value in enumerate(values)}
-    return Column(name, np.array([code_of[value] for value in names], int)[codes], values)
+    return Column(name, np.array([code_of[value] for value in names], int)[codes], values, period)

@@ -60,7 +60,7 @@ def _cells(rate: Rate) -> list[str]:
 def _with_interval(value: float | None, low: float | None, high: float | None) -> list[str]:
     if value is None or low is None or high is None:
         return ["-", "-"]
-    return [percent(value), f"{percent(low)} to {percent(high)}"]
+    return [percent(value), f"{percent(low, high)} to {percent(high)}"]
 
 
 def _aligned(rows: list[list[str]]) -> str:

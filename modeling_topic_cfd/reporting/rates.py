@@ -1,6 +1,7 @@
 """The share of sentences or documents that are counterfactual, overall and by group."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from .intervals import Estimates, count_groups
 
 SMALL_BELOW = 30  # documents, or authors where those are resampled
 OVERALL = "all"
+_CORRECTED_FIELDS = ("corrected", "corrected_low", "corrected_high")
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ def rates_by(
             cluster.name if cluster else DOCUMENT,
             int(counts.clusters[index]),
             bool(counts.clusters[index] < SMALL_BELOW),
-            *_corrected(correction, index),
+            **(_corrected(correction, index) if correction else {}),
         )
         for index, name in enumerate(by.values if by else [OVERALL])
     ]
@@ -68,29 +70,27 @@ def _figures(estimates: Estimates, index: int) -> tuple[float, float, float]:
     return float(estimates.value[index]), float(estimates.low[index]), float(estimates.high[index])
 
 
-def _corrected(
-    correction: Correction | None, index: int
-) -> tuple[float | None, float | None, float | None, int | None, str | None]:
-    if correction is None:
-        return None, None, None, None, None
-    method = str(correction.method[index])
-    figures = (None, None, None) if method == NONE else _figures(correction.rates, index)
-    return *figures, int(correction.labelled[index]), method
+def _corrected(correction: Correction, index: int) -> dict[str, Any]:
+    fields = {"labelled": int(correction.labelled[index]), "correction": str(correction.method[index])}
+    if correction.method[index] == NONE:
+        return fields
+    return fields | dict(zip(_CORRECTED_FIELDS, _figures(correction.rates, index), strict=True))
 
 
-def percent(share: float) -> str:
-    """With enough digits that a rare class doesn't read as 0%."""
-    digits = 0 if share in (0, 1) else 1 if share >= 0.01 else 2 if share >= 0.0001 else 4
+def percent(share: float, like: float | None = None) -> str:
+    """With enough digits that a rare class doesn't read as 0%. A lower limit is written `like` its upper one."""
+    size = share if like is None else like
+    digits = 0 if share in (0, 1) else 1 if size >= 0.01 else 2 if size >= 0.0001 else 4
     return f"{share:.{digits}%}"
 
 
 def reading_notes(rates: list[Rate]) -> list[str]:
     """What a reader of these rates needs to know."""
     resampled = rates[0].resampled
-    whole = "documents" if resampled == DOCUMENT else f"the values of “{resampled}”"
-    notes = [f"Intervals are 95%, and resample {whole}."]
+    notes = [f"Intervals are 95%, and resample by {resampled}."]
     if any(rate.small for rate in rates):
-        notes.append(f"Small: fewer than {SMALL_BELOW} {'documents' if resampled == DOCUMENT else 'of those'}.")
+        clusters = "documents" if resampled == DOCUMENT else f"different values of {resampled}"
+        notes.append(f"Small: the group has fewer than {SMALL_BELOW} {clusters}.")
     methods = {rate.correction for rate in rates}
     if POOLED in methods:
         notes.append(
@@ -106,6 +106,6 @@ def reading_notes(rates: list[Rate]) -> list[str]:
         option = " --unit document" if uncorrected == [DOCUMENT] else ""
         notes.append(
             f"The {' and '.join(uncorrected)} rates are the detector's own, with its misses and false alarms. "
-            f"To correct them, label the file that `topic-cfd sample{option}` draws, and pass it as --sample."
+            f"To correct them, label the file that `topic-cfd sample{option}` draws, and pass it as `--sample`."
         )
     return notes

@@ -48,7 +48,7 @@ def shortened(text: str, most: int = _LONGEST_VALUE) -> str:
 
 def _shown_columns(detections: Detections, groupings: Sequence[Column]) -> list[Column]:
     """In the input's order. Where there are too many, those that rates are given by come before the others."""
-    grouped = {name for column in groupings for name in (column.name, column.name.rpartition(":")[0])}
+    grouped = {column.source for column in groupings}
     filled = [column for column in detections.columns.values() if any(column.values)]
     chosen = sorted(filled, key=lambda column: (column is not filled[0], column.name not in grouped))[:_MOST_COLUMNS]
     names = {column.name for column in chosen}
@@ -57,4 +57,4 @@ def _shown_columns(detections: Detections, groupings: Sequence[Column]) -> list[
 
 def _column_data(column: Column, documents: np.ndarray) -> dict[str, Any]:
     used = Column.of(column.name, column.codes[documents], column.values)
-    return {"name": used.name, "values": list(map(shortened, used.values)), "codes": used.codes.tolist()}
+    return {"title": column.title, "values": list(map(shortened, used.values)), "codes": used.codes.tolist()}

@@ -20,10 +20,9 @@ from ..training.arguments import CausalTrainingArguments
 from ..training.topic_corpus import TopicCorpus
 from ..training.topic_fit import learn_topics
 from ..training.vocabulary import least_sentences
-from ..training.words import content_words
 from .collector import NO_TOPIC
 from .detections import Detections
-from .topics import Topics
+from .topics import Topics, words_in
 
 logger = logging.getLogger(__name__)
 
@@ -34,17 +33,16 @@ _START_DEVIATION = 0.02  # as inside the classifier
 
 def refit_topics(detections: Detections, count: int | None, model: str | None) -> Topics | None:
     """None if too few words recur. The vocabulary is whole words, since no tokenizer has to compute it later."""
-    texts = [detections.sentence(index) for index in np.flatnonzero(detections.found)]
-    words = content_words(texts)
-    count = count or int(np.clip(np.sqrt(len(texts) / 2), 2, TopicCausalConfig.num_topics))
+    words = words_in(detections, np.flatnonzero(detections.found).tolist())
     frequencies = Counter(word for sentence in words for word in sorted(sentence))
     commonest = frequencies.most_common(TopicCausalConfig.topic_vocab_size)
-    vocabulary = {word: seen for word, seen in commonest if seen >= least_sentences(len(texts))}
+    vocabulary = {word: seen for word, seen in commonest if seen >= least_sentences(len(words))}
+    count = count or max(2, min(int(np.sqrt(len(words) / 2)), len(vocabulary) // 2, TopicCausalConfig.num_topics))
     if len(vocabulary) < 2 * count:
         return None
 
     slot_of = {word: slot for slot, word in enumerate(vocabulary)}
-    corpus = TopicCorpus([[slot_of[word] for word in sentence if word in slot_of] for sentence in words], texts)
+    corpus = TopicCorpus([[slot_of[word] for word in sentence if word in slot_of] for sentence in words], texts=[])
     corpus.words = words
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(_SEED)
@@ -58,7 +56,8 @@ def refit_topics(detections: Detections, count: int | None, model: str | None) -
         defaults = CausalTrainingArguments
         learn_topics(topic_model, fitted, embeddings, defaults.topic_pretrain_steps, defaults.kl_weight, _SEED)
     proportions = corpus.proportions(topic_model) * has_words[:, None]
-    return Topics(np.where(has_words, proportions.argmax(axis=1), NO_TOPIC), corpus.typical_words(proportions))
+    leading = np.where(has_words, proportions.argmax(axis=1), NO_TOPIC)
+    return Topics(leading, corpus.typical_words(proportions), is_refitted=True)
 
 
 def _new_topic_model(frequencies: list[int], count: int) -> NeuralTopicModel:
@@ -79,13 +78,14 @@ def _encoder_embeddings(words: Sequence[str], detections: Detections, model: str
         logger.warning(f"{detections.path} has no summary file that names its model. {fallback}")
         return None
     try:
-        folder = Checkpoint.open(model or (detections.summary and detections.summary.model)).folder
+        folder = Checkpoint.open(model or (detections.summary.model if detections.summary else None)).folder
     except InputError as error:
         if model is not None:
             raise
         logger.warning(f"{error}\n{fallback}")
         return None
-    table = TopicCausalForSequenceClassification.from_pretrained(folder).get_input_embeddings().weight.detach()
+    classifier = TopicCausalForSequenceClassification.from_pretrained(folder)
+    table = classifier.backbone.get_input_embeddings().weight.detach()
     tokenizer = AutoTokenizer.from_pretrained(folder)
     pieces = tokenizer(list(words), add_special_tokens=False)["input_ids"]
     unknown = sum(not ids or tokenizer.unk_token_id in ids for ids in pieces)

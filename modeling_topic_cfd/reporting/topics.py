@@ -1,6 +1,8 @@
 """What the sentences found are about."""
 
+import html
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +22,7 @@ _READABLE_LENGTHS = range(15, 200)
 class Topics:
     leading: np.ndarray  # for each sentence found, in document order; NO_TOPIC where it has none
     words: list[list[str]]  # by topic number; empty where they are unknown
+    is_refitted: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,11 @@ def detected_topics(detections: Detections) -> Topics:
     return Topics(detections.topic[detections.found], detections.summary.topic_words if detections.summary else [])
 
 
+def words_in(detections: Detections, indices: Iterable[int]) -> list[set[str]]:
+    """Exports from the web write "ä" as "&auml;", which would make "auml" a word."""
+    return content_words([html.unescape(detections.sentence(index)) for index in indices])
+
+
 def topic_cards(detections: Detections, topics: Topics) -> list[TopicCard]:
     """The topics that lead a sentence, the largest first."""
     found, random = np.flatnonzero(detections.found), np.random.default_rng(0)
@@ -44,12 +52,14 @@ def topic_cards(detections: Detections, topics: Topics) -> list[TopicCard]:
     members = {number: random.permutation(found[topics.leading == number]) for number in numbers}
     read = {number: indices[:_MOST_READ_PER_TOPIC].tolist() for number, indices in members.items()}
     all_read = [index for indices in read.values() for index in indices]
-    words_of = dict(zip(all_read, content_words(list(map(detections.sentence, all_read))), strict=True))
+    words_of = dict(zip(all_read, words_in(detections, all_read), strict=True))
     cards = []
     for number, indices in read.items():
         counts = Counter(word for index in indices for word in sorted(words_of[index]))
         frequent = [word for word, count in counts.most_common(_WORDS_SHOWN) if count > 1]
         words = topics.words[number][:_WORDS_SHOWN] if number < len(topics.words) else []
+        if topics.is_refitted and words:
+            frequent = []  # they would repeat the topic's own
         name = " · ".join((words or frequent)[:_WORDS_IN_NAME]) or f"Topic {number}"
         examples = _examples(detections, indices, words_of, {*words, *frequent})
         size = len(members[number])

@@ -47,7 +47,7 @@ def training_report(folder: Path, title: str | None = None) -> str:
     try:
         curve, shares = _precision_recall(run), _topic_shares(run)
         losses, validation = _curves(run, _LOSS_PARTS), _curves(run, _VALIDATION_CURVES)
-    except (KeyError, TypeError, ValueError) as error:
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{folder}: its predictions or log are not as training writes them ({error!r}).") from None
     scores = {
         name: {
@@ -86,9 +86,9 @@ def _precision_recall(run: TrainingRun) -> LineChart | str:
     names = run.label_names or list(COUNTERFACTUAL_LABELS)
     labelled = [row for row in run.predictions if row.get("gold_label") is not None]
     if not run.predictions:
-        return "The run has no predictions.jsonl. Add --do_predict and a labelled --test_file."
+        return "The run has no predictions.jsonl. Add `--do_predict` and a labelled `--test_file`."
     if not labelled:
-        return "predictions.jsonl has no gold_label. Predict a --test_file that has labels."
+        return "predictions.jsonl has no gold_label. Predict a `--test_file` that has labels."
     if len(names) != 2:
         return f"It needs two classes, and this model has {len(names)}."
     true = np.array([row["gold_label"] == names[1] for row in labelled])

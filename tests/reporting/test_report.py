@@ -46,13 +46,13 @@ def table_of(page):
 
 
 def test_groupings_are_chosen_unaided(page, tmp_path):
-    extra = {"shop": "only one", "order": "1700000000"}
+    extra = {"shop": "only one"}
     rows = [
         row | extra | {"order": str(1_700_000_000 + 9999 * row["row"]), "title": f"T {row['row'] // 2}"}
         for row in reviews()
     ]
     found = write_output(tmp_path / "found.jsonl", rows)
-    assert re.findall("<h3>By (.*?)</h3>", page(found)) == ["product", "date:month", "language"] * 2
+    assert re.findall("<h3>By (.*?)</h3>", page(found)) == ["product", "month", "language"] * 2
     chosen = page(found, "--by", "id")
     assert re.findall("<h3>By (.*?)</h3>", chosen) == ["id"] * 2 and "The 40 largest of 300 groups" in chosen
 
@@ -113,7 +113,7 @@ def test_options_that_do_not_apply_are_refused(refusal, found, run, tmp_path):
 def test_a_training_report_has_losses_the_curve_and_the_shares(command, run):
     command("report", run)
     page = (run / "report.html").read_text("utf-8")
-    assert re.findall("<h3>(.*?)</h3>", page) == ["Total loss", "KL", "γ", "Validation MCC", "Precision against recall"]
+    assert re.findall("<h3>(.*?)</h3>", page) == ["Validation MCC", "Total loss", "KL", "γ", "Precision against recall"]
     assert "0.613" in page and "Average precision 0.833" in page
     drawn = [point.split(",") for point in re.findall('<polyline points="(.*?)"', page)[-1].split()]
     curve = [(round(float(x) / WIDTH, 2), round(1 - float(y) / HEIGHT, 2)) for x, y in drawn]

@@ -86,7 +86,7 @@ function chooseTopic(topic) {
 }
 
 byId("search").addEventListener("input", select);
-for (const menu of all(".controls select")) menu.addEventListener("change", select);
+for (const menu of all("select")) menu.addEventListener("change", select);
 byId("previous").addEventListener("click", () => show(page - 1));
 byId("next").addEventListener("click", () => show(page + 1));
 for (const button of all("[data-choose]")) button.addEventListener("click", () => chooseUnit(button.dataset.choose));
