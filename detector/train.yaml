@@ -7,7 +7,7 @@ do_train: true
 do_eval: true
 
 lora_rank: 32
-num_train_epochs: 3
+num_train_epochs: 2
 warmup_steps: 0.05
 reference_prior: 0.1
 calibrate: true

@@ -41,6 +41,17 @@ def checkpoint(encoder, tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def span_checkpoint(encoder, tmp_path_factory):
+    from support.tiny import new_model, new_trainer, span_corpus
+
+    folder = tmp_path_factory.mktemp("spans")
+    trainer = new_trainer(encoder, folder, new_model(encoder, span_head=True), span_corpus(), num_train_epochs=12)
+    trainer.train()
+    trainer.save_model()
+    return folder
+
+
 @pytest.fixture
 def trained(checkpoint):
     from modeling_topic_cfd import TopicCausalForSequenceClassification

@@ -33,6 +33,7 @@ class TopicCausalConfig(PreTrainedConfig):
         train_prior: The class shares that the model was trained under. Set by training.
         temperature: Predictions divide the logits by it. Set by calibration.
         topic_word_table: Each topic's most typical whole words. Set by training.
+        topic_shares: The share of the training sentences that each topic leads. Set by training.
         format_version: Version of the checkpoint format.
     """
 
@@ -62,6 +63,7 @@ class TopicCausalConfig(PreTrainedConfig):
     train_prior: list[float] | None = None
     temperature: float = 1.0
     topic_word_table: list[list[str]] | None = None
+    topic_shares: list[float] | None = None
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self, **kwargs: Any) -> None:

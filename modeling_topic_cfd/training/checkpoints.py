@@ -8,6 +8,7 @@ from typing import Any
 from transformers import Trainer
 from transformers.trainer import TRAINING_ARGS_NAME
 
+from ..evaluation.topic_quality import topic_shares
 from .card import CardFacts, write_card
 from .lora import LoraAdapters
 from .topic_corpus import WORDS_KEPT_PER_TOPIC, TopicCorpus
@@ -38,6 +39,7 @@ class CheckpointingTrainer(Trainer):
             pairs = zip(table, self._inherited_topic_words, strict=True)
             table = [list(dict.fromkeys(new + old))[:WORDS_KEPT_PER_TOPIC] for new, old in pairs]
         self.model.config.topic_word_table = table
+        self.model.config.topic_shares = topic_shares(proportions).round(4).tolist()
         self.card_facts.topic_quality = self._topic_corpus.quality(table, proportions)
         return self.card_facts.topic_quality
 

@@ -4,24 +4,20 @@ import hashlib
 import json
 import logging
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import datasets
 import numpy as np
-from scipy.special import softmax
 from transformers import EarlyStoppingCallback, set_seed
 
 from ..data.corpus import Corpus, load_corpus
 from ..errors import InputError
 from ..model.label_prior import prior_distribution
-from ..model.spans import SPAN_NAMES, span_results
-from .checkpoints import PREDICTIONS_FILE
 from .encoding import tokenized
 from .output_folder import OutputFolder
+from .predictions import write_predictions
 from .run_model import ModelSource
 from .run_options import RunOptions
-from .scoring import logits_of
 from .trainer import CausalTrainer
 
 logger = logging.getLogger(__name__)
@@ -134,19 +130,8 @@ def _predict(trainer: CausalTrainer, corpus: Corpus) -> None:
     output = trainer.predict(test.select(order), metric_key_prefix="predict")
     trainer.card_facts.add_results(output.metrics)
     _report(trainer, "predict", output.metrics | {"predict_samples": len(test)})
-    if not trainer.is_world_process_zero():
-        return
-    probabilities = softmax(logits_of(output.predictions).astype(float), axis=1)
-    texts = test.select_columns([name for name in ("text", "text_pair") if name in test.column_names])
-    with (Path(trainer.args.output_dir) / PREDICTIONS_FILE).open("w", encoding="utf-8") as file:
-        for row, position in zip(texts, np.argsort(order), strict=True):
-            shares = probabilities[position]
-            label = int(shares.argmax())
-            row |= {"label": corpus.label_names[label], "probability": shares[1 if len(shares) == 2 else label]}
-            if trainer.model.config.span_head:
-                spans = trainer._decoded_spans(row["text"], output.predictions[1][position]) if label == 1 else None
-                row |= span_results(row["text"], spans or dict.fromkeys(SPAN_NAMES))
-            file.write(json.dumps(row, ensure_ascii=False) + "\n")
+    if trainer.is_world_process_zero():
+        write_predictions(trainer, test, output.predictions, np.argsort(order))
 
 
 def _report(trainer: CausalTrainer, split: str, metrics: dict[str, float]) -> None:

@@ -48,7 +48,7 @@ def content_words(texts: Sequence[str]) -> list[set[str]]:
 
 
 def languages_of(sentences: Sequence[Sequence[str]]) -> list[str]:
-    """The languages whose stop words fit a fair share of the sentences best. All lists at once would remove too much."""
+    """The languages whose stop words fit a fair share of the sentences best. All lists at once remove too much."""
     stop_words = {language: stopwordsiso.stopwords(language) for language in sorted(stopwordsiso.langs())}
     sample = sentences[:: len(sentences) // _LANGUAGE_SAMPLE_SIZE + 1]
     votes: Counter[str] = Counter()

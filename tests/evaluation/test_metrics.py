@@ -10,6 +10,7 @@ from modeling_topic_cfd.evaluation.topic_quality import topic_diversity, topic_n
 def test_two_classes_are_scored_on_the_positive_one():
     # 2 true positives, 1 false alarm, 2 misses, 5 true negatives
     found = classification_metrics(np.eye(2)[[1, 1, 1, 0, 0, 0, 0, 0, 0, 0]], [1, 1, 0, 1, 1, 0, 0, 0, 0, 0])
+    del found["calibration_error"]
     mcc = (2 * 5 - 1 * 2) / math.sqrt(3 * 4 * 6 * 7)
     assert found == pytest.approx({"accuracy": 0.7, "mcc": mcc, "f1": 4 / 7, "precision": 2 / 3, "recall": 0.5})
 
@@ -20,6 +21,7 @@ def test_three_classes_get_macro_averages():
 
 def test_a_split_without_positives_has_defined_metrics():
     found = classification_metrics(np.eye(2)[[0, 0]], [0, 0])
+    assert found.pop("calibration_error") == pytest.approx(1 / (1 + math.e))
     assert found == {"accuracy": 1, "mcc": 0, "f1": 0, "precision": 0, "recall": 0}
 
 

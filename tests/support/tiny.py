@@ -40,6 +40,18 @@ def corpus(size=96, seed=0):
     return datasets.Dataset.from_list(rows)
 
 
+def span_corpus():
+    """The corpus, and more counterfactuals that have spans and no class."""
+    rows = [row | {"antecedent": None, "consequent": None} for row in corpus()]
+    for row in corpus(144, seed=1):
+        text, ending = row["text"], " i would have had it"
+        if row["label"]:
+            cut = text.find(ending)
+            spans = ([7, len(text)], None) if cut < 0 else ([0, cut], [cut + 1, len(text)])
+            rows.append(row | {"label": -100, "antecedent": spans[0], "consequent": spans[1]})
+    return datasets.Dataset.from_list(rows)
+
+
 def word_tokenizer(extra_words=()):
     frame_words = " ".join(frame for frames in FRAMES for frame in frames).replace("{}", "").split()
     words = sorted({*frame_words, *(word for subject in SUBJECTS for word in subject), *extra_words})

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 import torch
-from support.tiny import corpus, new_model, new_trainer
+from support.tiny import corpus, new_model, new_trainer, probabilities
 from torch import nn
 
 from modeling_topic_cfd.errors import InputError
 from modeling_topic_cfd.training.dropout import fast_dropout_in
+from modeling_topic_cfd.training.precision import gains_from_bfloat16
 from modeling_topic_cfd.training.sampler import SimilarLengthSampler
 
 
@@ -76,3 +77,25 @@ def test_batches_are_grouped_unless_that_would_sort_them_by_class(encoder, tmp_p
     batches = list(trainer.get_train_dataloader())
     assert all(0 < batch["labels"].sum() < 16 for batch in batches)
     assert (sum(not batch["attention_mask"].all() for batch in batches) <= 1) != length_gives_label_away
+
+
+@pytest.mark.parametrize("lora_rank", [0, 2])
+def test_bfloat16_lasts_for_the_run_and_learns_the_same(encoder, tokenizer, tmp_path, monkeypatch, lora_rank):
+    monkeypatch.setattr("modeling_topic_cfd.training.trainer.gains_from_bfloat16", lambda width: True)
+    found, types = {}, []
+    for fast in (False, True):
+        trainer = new_trainer(encoder, tmp_path, max_steps=4, fast_bf16=fast, lora_rank=lora_rank)
+        activation = trainer.model.backbone.encoder.layer[0].intermediate
+        activation.register_forward_hook(lambda module, inputs, output: types.append(output.dtype))
+        trainer.train()
+        found[fast] = probabilities(trainer.model, tokenizer)
+        assert not any("forward" in vars(module) for module in trainer.model.modules())
+    assert types == [torch.float32] * 5 + [torch.bfloat16] * 4 + [torch.float32]
+    torch.testing.assert_close(found[True], found[False], atol=0.02, rtol=0)
+
+
+@pytest.mark.parametrize(("has_it", "width", "expected"), [(True, 384, True), (False, 384, False), (True, 32, False)])
+def test_bfloat16_needs_the_instructions_and_a_wide_encoder(monkeypatch, has_it, width, expected):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": has_it})
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
+    assert gains_from_bfloat16(width) == expected

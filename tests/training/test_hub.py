@@ -23,7 +23,8 @@ PUSH = """
     flags = f"--model_name_or_path {encoder} --train_file data.csv --test_file data.csv --do_train --do_predict"
     flags += " --max_steps 2 --topic_pretrain_steps 2 --output_dir script --push_to_hub --hub_model_id tests/script"
     assert main(flags.split()) == 0
-    assert Detector("tests/script", engine="torch").detect("tulip") == Detector("script", engine="torch").detect("tulip")
+    pushed, local = (Detector(name, engine="torch").detect("tulip") for name in ("tests/script", "script"))
+    assert pushed == local
 """
 LOAD = """
     import json

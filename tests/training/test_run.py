@@ -154,7 +154,8 @@ def test_evaluating_and_saving_fall_into_step(flags, expected):
         ),
         (
             "run.json",
-            '{"model_name_or_path": "m", "do_train": true, "learning_rate": 2e-5, "save_strategy": "no", "intervention": false}',
+            '{"model_name_or_path": "m", "do_train": true, "learning_rate": 2e-5, "save_strategy": "no", '
+            '"intervention": false}',
         ),
     ],
 )
