@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from .inference.detector import Detector
     from .model.configuration_topic_causal import TopicCausalConfig
     from .model.modeling_topic_causal import TopicCausalForSequenceClassification
+    from .reporting.explainer import Explainer
     from .training.arguments import CausalTrainingArguments
     from .training.trainer import CausalTrainer
 
@@ -15,6 +16,7 @@ __all__ = [
     "CausalTrainer",
     "CausalTrainingArguments",
     "Detector",
+    "Explainer",
     "TopicCausalConfig",
     "TopicCausalForSequenceClassification",
 ]
@@ -24,6 +26,7 @@ _MODULE_OF = {
     "CausalTrainer": ".training.trainer",
     "CausalTrainingArguments": ".training.arguments",
     "Detector": ".inference.detector",
+    "Explainer": ".reporting.explainer",
     "TopicCausalConfig": ".model.modeling_topic_causal",  # which registers both classes
     "TopicCausalForSequenceClassification": ".model.modeling_topic_causal",
 }

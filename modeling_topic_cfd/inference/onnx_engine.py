@@ -57,8 +57,8 @@ class Int8Engine(OnnxEngine):
 
     def score(self, texts: Sequence[str], decision: Decision) -> Scores:
         scores = super().score(texts, decision)
-        close = np.flatnonzero(~(decision.margins(scores["logits"]) >= self.margin))
-        if len(close):
+        close = np.flatnonzero(~(decision.margins(scores["logits"]) >= self.margin)).tolist()
+        if close:
             for name, exact in self.exact.score([texts[index] for index in close], decision).items():
                 scores[name][close] = exact
         return scores

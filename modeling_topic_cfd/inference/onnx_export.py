@@ -10,6 +10,7 @@ from pathlib import Path
 import torch
 from tokenizers import Tokenizer
 
+from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
 from .engine import OUTPUT_NAMES
 from .onnx_engine import EXACT_MODEL, SETTINGS_FILE, TOKENIZER_FILE
 from .onnx_pruning import compute_first_token_only
@@ -19,7 +20,7 @@ _OPSET = 20  # the first with GELU as one operator
 
 
 class _Outputs(torch.nn.Module):
-    def __init__(self, model: torch.nn.Module) -> None:
+    def __init__(self, model: TopicCausalForSequenceClassification) -> None:
         super().__init__()
         self.model = model
 
@@ -56,6 +57,7 @@ def export_onnx(source: TorchEngine, folder: Path) -> None:
             opset_version=_OPSET,
             verbose=False,
         )
+    assert program is not None
     compute_first_token_only(program.model)
     for node in program.model.graph.all_nodes():
         # Stack traces would put this machine's paths into the file.

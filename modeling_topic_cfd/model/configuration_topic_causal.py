@@ -77,7 +77,7 @@ class TopicCausalConfig(PreTrainedConfig):
             self.encoder_config = self.encoder_config.to_dict()
         if self.encoder_config is not None:
             self.encoder_config = AutoConfig.for_model(**{**self.encoder_config, "_name_or_path": ""})
-        if self.id2label is None and kwargs.get("num_labels", 2) == 2:
+        if not getattr(self, "id2label", None) and kwargs.get("num_labels", 2) == 2:
             self.id2label = dict(enumerate(COUNTERFACTUAL_LABELS))
         super().__post_init__(**kwargs)
         self.label2id = {name: index for index, name in self.id2label.items()}

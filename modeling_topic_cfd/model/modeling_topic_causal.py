@@ -132,7 +132,7 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
             if module.bias is not None:
                 initialization.zeros_(module.bias)
 
-    def get_input_embeddings(self) -> nn.Module:
+    def get_input_embeddings(self) -> nn.Embedding:
         return self.backbone.get_input_embeddings()
 
     def set_input_embeddings(self, value: nn.Embedding) -> None:

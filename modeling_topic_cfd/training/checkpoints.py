@@ -9,6 +9,8 @@ from transformers import Trainer
 from transformers.trainer import TRAINING_ARGS_NAME
 
 from ..evaluation.topic_quality import topic_shares
+from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
+from .arguments import CausalTrainingArguments
 from .card import CardFacts, write_card
 from .lora import LoraAdapters
 from .topic_corpus import WORDS_KEPT_PER_TOPIC, TopicCorpus
@@ -21,6 +23,13 @@ _NOT_FOR_UPLOAD = (PREDICTIONS_FILE, TRAINING_ARGS_NAME)
 class CheckpointingTrainer(Trainer):
     """Every checkpoint is complete: code, merged weights and current topic words. The final one also has a card."""
 
+    model: TopicCausalForSequenceClassification
+    args: CausalTrainingArguments
+    train_dataset: Any
+    compute_metrics: Any
+    optimizer: Any
+    optimizer_cls_and_kwargs: Any
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.card_facts = CardFacts()
@@ -30,7 +39,7 @@ class CheckpointingTrainer(Trainer):
 
     def _describe_topics(self) -> dict[str, float]:
         """Bring the topics' words up to date, and measure the topics on the training sentences."""
-        if self._topic_corpus is None:
+        if self._topic_corpus is None or self.model.topic_model is None:
             return {}
         proportions = self._topic_corpus.proportions(self.model.topic_model)
         table = self._topic_corpus.typical_words(proportions)

@@ -68,7 +68,9 @@ def parse_options(arguments: Sequence[str]) -> RunOptions:
     given = vars(parser.parse_args(arguments))
     _check(given)
     try:
-        built = [group(**{entry.name: given[entry.name] for entry in fields(group) if entry.init}) for group in groups]
+        built: list[Any] = [
+            group(**{entry.name: given[entry.name] for entry in fields(group) if entry.init}) for group in groups
+        ]
     except ValueError as error:
         raise InputError(str(error)) from error
     return RunOptions(*built)

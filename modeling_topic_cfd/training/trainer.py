@@ -19,6 +19,7 @@ from ..data.labels import NO_LABEL
 from ..errors import InputError
 from ..evaluation.calibration import best_temperature
 from ..model.configuration_topic_causal import TopicCausalConfig
+from ..model.label_prior import Prior
 from .arguments import CausalTrainingArguments
 from .dropout import fast_dropout_in
 from .encoding import with_columns
@@ -170,16 +171,16 @@ class CausalTrainer(ScoringTrainer):
         if found.has_spans != config.span_head:
             logger.warning(_SPAN_MISMATCH[found.has_spans])
         if self.args.reference_prior is not None:
-            self._offset_source_priors(found)
+            self._offset_source_priors(found, self.args.reference_prior)
         self._survey = found
         self._topic_corpus = None if self.model.topic_model is None else TopicCorpus(found.token_ids, found.texts)
         if self._topic_corpus is not None and checkpoint is None:
             fit_topics(self.model, self._topic_corpus, self._tokenizer(), self.args)
         self._inherited_topic_words = config.topic_word_table
 
-    def _offset_source_priors(self, found: Survey) -> None:
+    def _offset_source_priors(self, found: Survey, reference: Prior) -> None:
         config = self.model.config
-        priors = SourcePriors(self.train_dataset, found.labels, self.args.reference_prior, config.num_labels)
+        priors = SourcePriors(self.train_dataset, found.labels, reference, config.num_labels)
         offsets = {"logit_offsets": priors.offsets(self.train_dataset).tolist()}
         self.train_dataset = with_columns(self.train_dataset, offsets)
         self._source_priors, config.train_prior = priors, priors.reference

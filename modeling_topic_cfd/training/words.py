@@ -32,7 +32,7 @@ _LANGUAGE_SAMPLE_SIZE = 2000
 
 def split_words(text: str) -> list[str]:
     """Lower-case words, by Unicode's rules and, for languages written without spaces, ICU's dictionaries."""
-    words = []
+    words: list[str] = []
     # A run of katakana is one loanword, which the dictionary would cut up if it didn't know it.
     for index, part in enumerate(_KATAKANA_RUN.split(unicodedata.normalize("NFKC", text).lower())):
         words += [part] if index % 2 else WordBreaker(part, "en")

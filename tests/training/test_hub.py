@@ -25,6 +25,11 @@ PUSH = """
     assert main(flags.split()) == 0
     pushed, local = (Detector(name, engine="torch").detect("tulip") for name in ("tests/script", "script"))
     assert pushed == local
+
+    from modeling_topic_cfd.cli.main import main as command
+
+    export = "export --model tests/script --push-to-hub tests/exported".split()
+    assert [command(export), command(export), command([*export, "--overwrite"])] == [0, 2, 0]
 """
 LOAD = """
     import json
@@ -34,7 +39,7 @@ LOAD = """
         return pipeline("counterfactual-detection", model=name, trust_remote_code=True)(sys.argv[1])["probability"]
 
     AutoModel.from_pretrained("tests/model", trust_remote_code=True).save_pretrained("copy")
-    print(json.dumps({name: probability(f"tests/{name}") for name in ("model", "trainer", "script")}))
+    print(json.dumps({name: probability(f"tests/{name}") for name in ("model", "trainer", "script", "exported")}))
 """
 
 
@@ -50,7 +55,9 @@ def pushed(encoder, tmp_path_factory):
     return folder, hub.commits, loaded
 
 
-@pytest.mark.parametrize(("repo", "local"), [("model", "trainer"), ("trainer", "trainer"), ("script", "script")])
+@pytest.mark.parametrize(
+    ("repo", "local"), [("model", "trainer"), ("trainer", "trainer"), ("script", "script"), ("exported", "script")]
+)
 def test_a_pushed_model_comes_back_without_the_package(pushed, tokenizer, repo, local):
     folder, _, loaded = pushed
     expected = probabilities(AutoModel.from_pretrained(folder / local), tokenizer)[0, 1].item()

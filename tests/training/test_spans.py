@@ -77,7 +77,8 @@ def test_both_pipelines_work_without_the_package(span_checkpoint):
         from transformers import pipeline
 
         options, texts = {"model": sys.argv[1], "trust_remote_code": True, "batch_size": 2}, sys.argv[2:]
-        print(json.dumps([pipeline(task, **options)(texts) for task in ("counterfactual-detection", "text-classification")]))
+        tasks = ("counterfactual-detection", "text-classification")
+        print(json.dumps([pipeline(task, **options)(texts) for task in tasks]))
     """
     ours, stock = json.loads(python_without(["modeling_topic_cfd"], code, span_checkpoint, *TEXTS))
     assert spans_of(ours) == EXPECTED
