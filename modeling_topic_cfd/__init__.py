@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from .model.modeling_topic_causal import TopicCausalForSequenceClassification
     from .reporting.explainer import Explainer
     from .training.arguments import CausalTrainingArguments
+    from .training.run import run_cfd
     from .training.trainer import CausalTrainer
 
 __version__ = "0.1.0"
@@ -19,6 +20,7 @@ __all__ = [
     "Explainer",
     "TopicCausalConfig",
     "TopicCausalForSequenceClassification",
+    "run_cfd",
 ]
 
 # Imported on first use, so that the command line and the ONNX engines start without torch.
@@ -29,6 +31,7 @@ _MODULE_OF = {
     "Explainer": ".reporting.explainer",
     "TopicCausalConfig": ".model.modeling_topic_causal",  # which registers both classes
     "TopicCausalForSequenceClassification": ".model.modeling_topic_causal",
+    "run_cfd": ".training.run",
 }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from .. import __version__
-from . import detect, export, train
+from . import detect, experiment, explain, export, train
 from .console import USER_ERROR, run_command
 
 
@@ -24,6 +24,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     commands.add_parser("train", help="train, evaluate and predict; the same as run_cfd.py")
     detect.add_options(commands.add_parser("detect", help="classify sentences"))
+    explain.add_options(commands.add_parser("explain", help="show why a sentence got its label"))
+    experiment.add_options(commands.add_parser("experiment", help="compare systems over data sets, encoders and seeds"))
     export.add_options(commands.add_parser("export", help="write or push a checkpoint or a standalone ONNX model"))
     options = parser.parse_args(arguments)
     return run_command(lambda: options.command(options))

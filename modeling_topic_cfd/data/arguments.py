@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from modeling_topic_cfd.data.named_sets import NAMED_SETS
+from modeling_topic_cfd.data.named_sets import KNOWN_NAMES
 from modeling_topic_cfd.errors import InputError
 
 
@@ -15,7 +15,8 @@ def _option(help: str) -> Any:
 class DataArguments:
     """Where the data is. The names follow transformers' `run_classification.py`."""
 
-    dataset_name: str | None = _option(f"{', '.join(NAMED_SETS)}, or a Hub id. Separate several with commas to mix.")
+    dataset_name: str | None = _option(f"{', '.join(KNOWN_NAMES)}, or a Hub id. Separate several with commas to mix.")
+    test_dataset_name: str | None = _option("Predict on the test splits of these sets, in place of --dataset_name's.")
     dataset_config_name: str | None = _option("The configuration of a Hub data set.")
     data_dir: str | None = _option("A folder with the files of the named sets, to use instead of downloading them.")
     train_file: str | None = _option("Training data: CSV, TSV, JSON, JSON Lines, Parquet or xlsx, gzipped or not.")
@@ -33,6 +34,10 @@ class DataArguments:
         return list(dict.fromkeys(_split(self.dataset_name)))
 
     @property
+    def test_dataset_names(self) -> list[str]:
+        return list(dict.fromkeys(_split(self.test_dataset_name)))
+
+    @property
     def text_columns(self) -> list[str]:
         return _split(self.text_column_names)
 
@@ -47,6 +52,8 @@ class DataArguments:
             value = getattr(self, option)
             if value is not None and value < 1:
                 raise InputError(f"--{option} is {value}. Give 1 or more, or leave it out to use every row.")
+        if self.test_dataset_names and self.test_file:
+            raise InputError("--test_dataset_name and --test_file both say what to predict. Give one.")
         if len(self.text_columns) > 2 or len(set(self.text_columns)) < len(self.text_columns):
             raise InputError(
                 f"--text_column_names is {self.text_column_names!r}. Name one column, or two different ones for pairs."

@@ -28,7 +28,10 @@ class Mixture:
 
     def __init__(self, args: DataArguments, wanted: Collection[str]) -> None:
         self._wanted = [split for split in SPLITS if split in wanted]
-        self._providers = find_providers(args)
+        by_name = find_providers(args)
+        self._providers = list(by_name.values())
+        self._learned_from = [provider for name, provider in by_name.items() if name in (*args.dataset_names, "")]
+        self._tested_on = [by_name[name] for name in args.test_dataset_names] or self._learned_from
         self._own_files = args.files
         self._rows: dict[tuple[Provider, str], list[Example]] = {}
         self.notes: list[str] = []
@@ -79,7 +82,7 @@ class Mixture:
         if split != "train" and split in self._own_files:
             return [(self._providers[-1], split)]
         origins = []
-        for provider in self._providers:
+        for provider in self._tested_on if split == "test" else self._learned_from:
             if split in provider.splits:
                 origins.append((provider, split))
             elif split == "validation" and "train" in provider.splits:
@@ -110,7 +113,8 @@ class Mixture:
         """Every data set's examples in these splits, wanted or not: a later run may evaluate on them."""
         for provider in self._providers:
             for split in splits:
-                if split in provider.splits and (provider, split) not in rows:
+                is_in_use = split == "test" or provider in self._learned_from
+                if is_in_use and split in provider.splits and (provider, split) not in rows:
                     try:
                         rows[provider, split] = provider.read(split).rows
                     except InputError as error:

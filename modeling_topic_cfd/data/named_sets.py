@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from modeling_topic_cfd.data.benchmark_formats import read_clipeval, read_mrpc
 from modeling_topic_cfd.data.names import name_key
 from modeling_topic_cfd.data.reader import open_table
 from modeling_topic_cfd.data.source import Source
@@ -21,7 +22,7 @@ class RemoteFile:
 class NamedSet:
     source: Source
     folder: str  # its name under --data_dir and in the cache
-    base_url: str  # pinned to a commit
+    base_url: str  # pinned to a commit where there is one
     files: Mapping[str, RemoteFile]  # by split
     text_columns: tuple[str, ...]
     label_column: str | None
@@ -29,6 +30,9 @@ class NamedSet:
 
 
 _AMCD = "amazon-science/amazon-multilingual-counterfactual-dataset"
+_AMCD_FILES = f"https://raw.githubusercontent.com/{_AMCD}/3cc7de48bd8a1e8814dabe18697098f685e00d9e"
+_CLEAN, _CLEAN_COMMIT = "sinwang20/CLEAN", "732dd939571125e59704259195d45460435e0546"
+_MRPC = "https://dl.fbaipublicfiles.com/senteval/senteval_data"
 _SEMEVAL = "arielsho/SemEval-2020-Task-5"
 
 _SHA256 = {
@@ -44,6 +48,13 @@ _SHA256 = {
     "JP_test.tsv": "863b45ba88f7e2d3d61f2a7ee1d6b44a11eb13c91653ae563616cc9bee2537a1",
     "JP_train.tsv": "b836056ff3c13c02f56cd5e8d0841e1de45e50f1cc89da10cf42d8c7c5d910a1",
     "JP_valid.tsv": "8ab8efeaa2c271b0b96a74e4c2e3f4cd6b2adc3d588e43c76891f6a259890f11",
+    "counterfactual_clue_words_de.txt": "a939e1f5e6747c301371c6cfa58dc21be96fa8f8b62130866de652dbb575a1be",
+    "counterfactual_clue_words_en.txt": "0f8995546150ebe107f36f3f1df4a1384bc2e83235583d20c0699abf0875e71f",
+    "counterfactual_clue_words_jp.txt": "3ef802a7589c9a1761677c19a855ff239056aa98dee48e3628bad2683cc73018",
+    "entity_test1.txt": "ed0844559c7ac1a46d57794c904d775168c81248a39b63ef272a57412a2184cb",
+    "entity_train1.txt": "aead5bd639f5f7b53fb36e4fb36c73cd2b67c2fc74ad51b93dde14aebe12c116",
+    "msr_paraphrase_test.txt": "0360d0d3427a0ae14882e2b3a799df0fab6cb5203d5e8ee481949283da62acb6",
+    "msr_paraphrase_train.txt": "61a88818ec384d8465297dda1883b469f1b22d442ab90183d13e06233b180591",
     "subtask1_test.csv": "ceb67e435b69e783e8c600924629a6e34a143dae5e844b0a05345e4e88f8a229",
     "subtask1_train.csv": "619e0f1c5e1e8c30f5247a8d4a0268166090d6259f366471a0eb35b4115a6eb6",
     "subtask2_test.csv": "8d512e35ba343bb0b87cff7fce04633c59296f73a22416ae3dfdfd03b1a9b10b",
@@ -66,7 +77,7 @@ def _amcd(name: str, prefix: str, language: str) -> NamedSet:
             hub_id="mteb/amazon_counterfactual",
         ),
         folder="amcd",
-        base_url=f"https://raw.githubusercontent.com/{_AMCD}/3cc7de48bd8a1e8814dabe18697098f685e00d9e/data",
+        base_url=f"{_AMCD_FILES}/data",
         files=_files(train=f"{prefix}_train.tsv", validation=f"{prefix}_valid.tsv", test=f"{prefix}_test.tsv"),
         text_columns=("sentence",),
         label_column="is_counterfactual",
@@ -100,14 +111,56 @@ NAMED_SETS: dict[str, NamedSet] = {
         _amcd("amcd-ja", "JP", "ja"),
         _semeval("semeval2020", 1, "gold_label"),
         _semeval("semeval2020-spans", 2, None),
+        NamedSet(
+            source=Source(
+                name="mrpc",
+                languages=("en",),
+                credit="Microsoft Research Paraphrase Corpus (Dolan and Brockett 2005)",
+                terms="Microsoft's non-commercial licence",
+                url=_MRPC,
+            ),
+            folder="mrpc",
+            base_url=_MRPC,
+            files=_files(train="msr_paraphrase_train.txt", test="msr_paraphrase_test.txt"),
+            text_columns=("#1 String", "#2 String"),
+            label_column="Quality",
+            read=read_mrpc,
+        ),
+        NamedSet(
+            source=Source(
+                name="clipeval",
+                languages=("en",),
+                credit="CLIPEval, SemEval-2015 Task 9 (Russo et al. 2015)",
+                terms="No licence stated",
+                url=f"https://github.com/{_CLEAN}",
+            ),
+            folder="clipeval",
+            base_url=f"https://raw.githubusercontent.com/{_CLEAN}/{_CLEAN_COMMIT}/datasets/semeval15",
+            files=_files(train="entity_train1.txt", test="entity_test1.txt"),
+            text_columns=("text",),
+            label_column="label",
+            read=read_clipeval,
+        ),
     )
 }
+# Short names for sets that only the Hub has: the id, and the configuration unless one is given.
+HUB_SETS = {"paws-x": ("google-research-datasets/paws-x", "en")}
+KNOWN_NAMES = (*NAMED_SETS, *HUB_SETS)
+
+AMCD_CLUES = NamedSet(
+    source=Source(name="amcd-clues", url=f"https://github.com/{_AMCD}"),
+    folder="amcd/clue_words",
+    base_url=f"{_AMCD_FILES}/clue_words",
+    files=_files(**{language: f"counterfactual_clue_words_{language}.txt" for language in ("en", "de", "jp")}),
+    text_columns=(),
+    label_column=None,
+)
 
 
 def suggest_name(name: str) -> str | None:
     """The named set that was probably meant. A name with a slash is a Hub id."""
     if "/" in name:
         return None
-    keys = {name_key(known): known for known in NAMED_SETS}
+    keys = {name_key(known): known for known in KNOWN_NAMES}
     close = difflib.get_close_matches(name_key(name), keys, n=1, cutoff=0.75)
     return keys[close[0]] if close else None

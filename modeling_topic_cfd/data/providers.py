@@ -10,7 +10,7 @@ import datasets
 from modeling_topic_cfd.data.arguments import DataArguments
 from modeling_topic_cfd.data.download import locate
 from modeling_topic_cfd.data.examples import Examples, read_examples
-from modeling_topic_cfd.data.named_sets import NAMED_SETS, NamedSet, suggest_name
+from modeling_topic_cfd.data.named_sets import HUB_SETS, KNOWN_NAMES, NAMED_SETS, NamedSet, suggest_name
 from modeling_topic_cfd.data.reader import open_table
 from modeling_topic_cfd.data.source import Source
 from modeling_topic_cfd.data.table import Row, Table, first_line
@@ -75,7 +75,8 @@ class Named(Provider):
 
 class Hub(Provider):
     def __init__(self, name: str, args: DataArguments) -> None:
-        self._name = name
+        self._name, default_config = HUB_SETS.get(name, (name, None))
+        self._config = args.dataset_config_name or default_config
         self._args = args
         self._loaded: dict[str, datasets.Dataset] | None = None
 
@@ -83,11 +84,11 @@ class Hub(Provider):
     def splits(self) -> dict[str, datasets.Dataset]:
         if self._loaded is None:
             try:
-                loaded = datasets.load_dataset(self._name, self._args.dataset_config_name)
+                loaded = datasets.load_dataset(self._name, self._config)
             except Exception as error:  # the Hub, the network and each file format raise their own kinds
                 raise InputError(
                     f"Could not load data set {self._name!r}: {first_line(error)}.\n"
-                    f"--dataset_name takes {', '.join(NAMED_SETS)} or a Hub id, which may need --dataset_config_name."
+                    f"--dataset_name takes {', '.join(KNOWN_NAMES)} or a Hub id, which may need --dataset_config_name."
                 ) from None
             self._loaded = {
                 split: loaded[alias]
@@ -100,8 +101,7 @@ class Hub(Provider):
     def source(self, split: str) -> Source:
         if Path(self._name).exists():  # `load_dataset` also takes a local folder
             return Source(Path(self._name).resolve().name)
-        config = self._args.dataset_config_name
-        name = f"{self._name} ({config})" if config else self._name
+        name = f"{self._name} ({self._config})" if self._config else self._name
         return Source(name, url=f"https://huggingface.co/datasets/{self._name}", hub_id=self._name)
 
     def read(self, split: str) -> Examples:
@@ -118,25 +118,27 @@ class Hub(Provider):
         return examples
 
 
-def find_providers(args: DataArguments) -> list[Provider]:
-    """The data sets that the options name, with the user's files last."""
-    providers: list[Provider] = []
-    for name in args.dataset_names:
+def find_providers(args: DataArguments) -> dict[str, Provider]:
+    """The data sets that the options name, and last under the name "" the user's files."""
+    providers: dict[str, Provider] = {}
+    for name in (*args.dataset_names, *args.test_dataset_names):
         if name in NAMED_SETS:
-            providers.append(Named(NAMED_SETS[name], args.data_dir))
+            providers[name] = Named(NAMED_SETS[name], args.data_dir)
         elif Path(name).is_file():
             raise InputError(f"{name} is a file. Pass it as --train_file, --validation_file or --test_file.")
-        elif meant := suggest_name(name):
-            raise InputError(f"Unknown data set {name!r}. Did you mean {meant!r}? Named sets: {', '.join(NAMED_SETS)}.")
+        elif name not in HUB_SETS and (meant := suggest_name(name)):
+            raise InputError(
+                f"Unknown data set {name!r}. Did you mean {meant!r}? Named sets: {', '.join(KNOWN_NAMES)}."
+            )
         else:
-            providers.append(Hub(name, args))
-    if args.dataset_config_name and not any(isinstance(provider, Hub) for provider in providers):
+            providers[name] = Hub(name, args)
+    if args.dataset_config_name and not any(isinstance(provider, Hub) for provider in providers.values()):
         raise InputError(
             "--dataset_config_name is only for Hub data sets. Leave it out: "
-            f"the named sets carry their language in their name ({', '.join(NAMED_SETS)})."
+            f"the named sets carry their language in their name ({', '.join(KNOWN_NAMES)})."
         )
-    if args.data_dir and not any(isinstance(provider, Named) for provider in providers):
+    if args.data_dir and not any(isinstance(provider, Named) for provider in providers.values()):
         logger.warning("--data_dir is not used: it is only for the named sets (%s).", ", ".join(NAMED_SETS))
     if args.files:
-        providers.append(UserFiles(args))
+        providers[""] = UserFiles(args)
     return providers

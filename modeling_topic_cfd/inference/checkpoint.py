@@ -9,6 +9,7 @@ from typing import Any, Self
 import xxhash
 
 from ..errors import InputError
+from ..model.ensemble_file import ENSEMBLE_FILE, read_ensemble
 from .ready import ready_checkpoint
 
 _MODEL_TYPE = "topic-causal"
@@ -20,7 +21,8 @@ _DECIDING = ("config.json", "model*.safetensors*", "*token*", "vocab*", "merges.
 @dataclass(frozen=True)
 class Checkpoint:
     folder: Path
-    config: dict[str, Any]
+    config: dict[str, Any]  # of an ensemble, its first member's
+    groups: tuple[tuple[Self, ...], ...] = ()  # an ensemble's members
 
     @classmethod
     def open(cls, name_or_path: str | os.PathLike[str] | None, whole: bool = False) -> Self:
@@ -30,6 +32,8 @@ class Checkpoint:
         folder = Path(name_or_path).expanduser()
         if not folder.is_dir():
             folder = _download(os.fspath(name_or_path), _DOWNLOADED + ["*.py", "README.md"] * whole)
+        if (folder / ENSEMBLE_FILE).exists():
+            return cls._open_ensemble(folder)
         try:
             config = json.loads((folder / "config.json").read_text("utf-8"))
         except (OSError, ValueError) as error:
@@ -40,13 +44,32 @@ class Checkpoint:
             raise InputError(f"{name_or_path} has no tokenizer. Save or push the tokenizer beside the model.")
         return cls(folder.resolve(), config)
 
+    @classmethod
+    def _open_ensemble(cls, folder: Path) -> Self:
+        try:
+            folders = read_ensemble(folder)
+        except ValueError as error:
+            raise InputError(f"{folder / ENSEMBLE_FILE} cannot be used: {error}.") from error
+        if any((member / ENSEMBLE_FILE).exists() for group in folders for member in group):
+            raise InputError(f"A member of {folder} is itself an ensemble. List its members instead.")
+        groups = tuple(tuple(map(cls.open, group)) for group in folders)
+        if len({tuple(member.label_names) for group in groups for member in group}) > 1:
+            raise InputError(f"The members of {folder} have different classes, so they cannot vote.")
+        return cls(folder.resolve(), groups[0][0].config, groups)
+
+    def alone(self, purpose: str) -> Self:
+        """Refuses an ensemble."""
+        if self.groups:
+            raise InputError(f"An ensemble cannot be {purpose}. Name a member, such as {self.groups[0][0].folder}.")
+        return self
+
     @property
     def label_names(self) -> list[str]:
         return [name for _, name in sorted(self.config["id2label"].items(), key=lambda item: int(item[0]))]
 
     def fingerprint(self) -> str:
         """Of the contents, since a size and a time stamp can outlast a change."""
-        digest = xxhash.xxh3_128()
+        digest = xxhash.xxh3_128("".join(f"{[m.fingerprint() for m in group]}" for group in self.groups).encode())
         for path in sorted({path for pattern in _DECIDING for path in self.folder.glob(pattern) if path.is_file()}):
             digest.update(path.name.encode())
             with path.open("rb") as file:

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from ..errors import InputError
 from .checkpoint import Checkpoint
 from .engine import Engine
+from .ensemble_engine import EnsembleEngine
 
 logger = logging.getLogger(__name__)
 
@@ -16,6 +17,8 @@ ENGINES = ("auto", "torch", "onnx", "int8")
 def open_engine(checkpoint: Checkpoint, name: str, device: str | None) -> Engine:
     if name not in ENGINES:
         raise InputError(f"There is no engine {name!r}. Choose from {', '.join(ENGINES)}.")
+    if checkpoint.groups:
+        return EnsembleEngine([[open_engine(member, name, device) for member in group] for group in checkpoint.groups])
     if name == "torch":
         return _torch_engine(checkpoint, device)
     if name == "auto":

@@ -61,6 +61,7 @@ def export_to_hub(model: Model, repository: str, as_onnx: bool, private: bool, o
 
 
 def _write(checkpoint: Checkpoint, folder: Path, as_onnx: bool) -> None:
+    checkpoint.alone("exported")
     if as_onnx:
         require_onnx()
         from .conversion import convert

@@ -22,6 +22,16 @@ def without_pooler(encoder_config: PreTrainedConfig) -> dict[str, Any]:
     return {"add_pooling_layer": False} if optional else {}
 
 
+def detach_pooler(encoder: PreTrainedModel) -> torch.nn.Linear | None:
+    """Take an optional pooler out of the encoder, and give its pretrained dense layer."""
+    pooler = getattr(encoder, "pooler", None)
+    if pooler is None or not without_pooler(encoder.config):
+        return None
+    encoder.pooler = None
+    dense = getattr(pooler, "dense", pooler)
+    return dense if isinstance(dense, torch.nn.Linear) else None
+
+
 def takes_token_types(encoder: PreTrainedModel) -> bool:
     return "token_type_ids" in inspect.signature(encoder.forward).parameters
 

@@ -8,7 +8,8 @@ from .label_prior import prior_distribution
 
 FORMAT_VERSION = 1
 COUNTERFACTUAL_LABELS = ("not-counterfactual", "counterfactual")
-TOPIC_MODELS = ("neural", "none")
+TOPIC_MODELS = ("neural", "lda", "pfa", "none")
+POOLINGS = ("cls", "gru", "lstm_gru", "last3", "last3_pooler")
 TOPIC_DECODERS = ("frequency", "relu")
 
 
@@ -18,7 +19,8 @@ class TopicCausalConfig(PreTrainedConfig):
     Args:
         encoder_config: Configuration of the encoder.
         backbone_name: The encoder's name on the Hub, for the model card. It is never fetched.
-        topic_model: `"neural"`, or `"none"` to switch topics off.
+        pooling: The sentence vector: `"cls"`, or one of the read-outs `"gru"`, `"lstm_gru"`, `"last3"`, `"last3_pooler"`.
+        topic_model: `"neural"`; `"lda"` or `"pfa"`, fitted beforehand and frozen; or `"none"` to switch topics off.
         num_topics: Number of topics.
         topic_vocab_size: The most tokens that the bag of words can hold.
         topic_hidden_size: Width of the topic model's hidden layer.
@@ -50,6 +52,7 @@ class TopicCausalConfig(PreTrainedConfig):
 
     encoder_config: Any = None
     backbone_name: str | None = None
+    pooling: str = "cls"
     topic_model: str = "neural"
     num_topics: int = 15
     topic_vocab_size: int = 2000
@@ -85,7 +88,7 @@ class TopicCausalConfig(PreTrainedConfig):
 
     def check_options(self) -> None:
         """Raise a `ValueError` that names the first option with an impossible value."""
-        for name, choices in (("topic_model", TOPIC_MODELS), ("topic_decoder", TOPIC_DECODERS)):
+        for name, choices in (("pooling", POOLINGS), ("topic_model", TOPIC_MODELS), ("topic_decoder", TOPIC_DECODERS)):
             if getattr(self, name) not in choices:
                 raise ValueError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}.")
         for name, least in (("num_labels", 2), ("num_topics", 2), ("topic_vocab_size", 1), ("max_input_length", 4)):

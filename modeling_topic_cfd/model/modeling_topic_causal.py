@@ -12,16 +12,26 @@ from torch.nn import functional
 from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, PreTrainedModel, initialization
 from transformers.utils import ModelOutput, logging
 
-from .backbone import is_text_encoder, position_limit, takes_token_types, window_positions, without_pooler
+from .backbone import (
+    detach_pooler,
+    is_text_encoder,
+    position_limit,
+    takes_token_types,
+    window_positions,
+    without_pooler,
+)
 from .configuration_topic_causal import TopicCausalConfig
+from .frozen_topics import FrozenTopicModel
 from .intervention import PrototypeIntervention
 from .label_prior import prior_shift
 from .pipeline_counterfactual import PIPELINE_TASK, pipeline_entry
-from .topic_model import NeuralTopicModel
+from .readout import Readout
+from .topic_model import NeuralTopicModel, TopicModel
 
 logger = logging.get_logger(__name__)
 
-HEAD_NAMES = ("topic_model", "fusion", "intervention", "classifier", "span_head")
+_TOPIC_MODELS = {"neural": NeuralTopicModel, "lda": FrozenTopicModel, "pfa": FrozenTopicModel}
+HEAD_NAMES = ("readout", "topic_model", "fusion", "intervention", "classifier", "span_head")
 _PADDING_SCORE = -1e4
 
 
@@ -36,7 +46,7 @@ class TopicCausalOutput(ModelOutput):
         span_logits: With a span head, four scores for each token, padding aside: as the first and the last token of
             the antecedent, then of the consequent. The first token stands for "no consequent".
         topic_proportions: θ, unless topics are switched off.
-        sentence_embedding: The encoder's first-token vector.
+        sentence_embedding: The encoder's first-token vector, or the read-out's vector.
         elbo_terms: KL, reconstruction and deconfounding terms, with `output_elbo=True`.
     """
 
@@ -81,7 +91,10 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
         self.takes_token_types = takes_token_types(backbone)
 
         hidden_size = backbone.config.hidden_size
-        self.topic_model = NeuralTopicModel(config) if config.topic_model != "none" else None
+        if config.pooling.startswith("last3") and backbone.config.num_hidden_layers < 2:
+            raise ValueError(f"pooling {config.pooling} needs an encoder with at least two layers.")
+        self.readout = Readout(config.pooling, hidden_size) if config.pooling != "cls" else None
+        self.topic_model = _TOPIC_MODELS[config.topic_model](config) if config.topic_model != "none" else None
         self.dropout = nn.Dropout(config.classifier_dropout)
         self.fusion = nn.Linear(hidden_size + (0 if self.topic_model is None else config.num_topics), hidden_size)
         self.intervention = PrototypeIntervention(hidden_size, config.num_labels) if config.intervention else None
@@ -115,19 +128,27 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
             name_or_path,
             dtype=torch.float32,
             attn_implementation=attention,
-            **without_pooler(encoder_config),
+            **(without_pooler(encoder_config) if config.pooling in ("cls", "last3") else {}),
             **hub_options,
         )
+        pooler = detach_pooler(backbone)
         backbone.config.name_or_path = ""  # It would put a local path into the checkpoint.
-        return cls(config, backbone).eval()
+        model = cls(config, backbone)
+        if pooler is not None and model.readout is not None and model.readout.pooler is not None:
+            model.readout.pooler.load_state_dict(pooler.state_dict())
+        return model.eval()
 
     @torch.no_grad()
     def _init_weights(self, module: nn.Module) -> None:
-        if isinstance(module, NeuralTopicModel | PrototypeIntervention):
+        if isinstance(module, TopicModel | PrototypeIntervention):
             module.init_buffers()
+        elif isinstance(module, nn.RNNBase):
+            for parameter in module.parameters():
+                initialization.uniform_(parameter, -(module.hidden_size**-0.5), module.hidden_size**-0.5)
         elif isinstance(module, nn.Linear):
             # The layers in the middle keep their input's scale, so that the first gradients reach the encoder.
-            middle = module is self.fusion or (self.intervention is not None and module in self.intervention.children())
+            parts = [part for part in (self.readout, self.fusion, self.intervention) if part is not None]
+            middle = any(module in part.modules() for part in parts)
             initialization.normal_(module.weight, std=module.in_features**-0.5 if middle else 0.02)
             if module.bias is not None:
                 initialization.zeros_(module.bias)
@@ -186,13 +207,18 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
         **encoder_options: Any,
     ) -> TopicCausalOutput:
         """`forward` for a batch that is padded on the right and fits the window."""
+        wants_layers = encoder_options.get("output_hidden_states")
         if token_type_ids is not None and self.takes_token_types:
             encoder_options["token_type_ids"] = token_type_ids
+        if self.config.pooling.startswith("last3"):
+            encoder_options["output_hidden_states"] = True
         encoded = self.backbone(input_ids=input_ids, attention_mask=attention_mask, return_dict=True, **encoder_options)
 
         # The heads cost next to nothing, and sums over a vocabulary lose too much in half precision.
         with torch.autocast(input_ids.device.type, enabled=False):
             sentence = encoded.last_hidden_state[:, 0].to(self.fusion.weight.dtype)
+            if self.readout is not None:
+                sentence = self.readout(encoded.get("hidden_states") or (encoded.last_hidden_state,), attention_mask)
             proportions, elbo_terms, span_logits, loss = None, None, None, None
             if self.topic_model is not None:
                 bag = self.topic_model.bag_of_words(input_ids, attention_mask)
@@ -217,7 +243,7 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
             topic_proportions=proportions,
             sentence_embedding=sentence,
             elbo_terms=elbo_terms,
-            hidden_states=encoded.get("hidden_states"),
+            hidden_states=encoded.get("hidden_states") if wants_layers else None,
             attentions=encoded.get("attentions"),
         )
 

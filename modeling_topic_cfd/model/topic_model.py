@@ -1,4 +1,4 @@
-"""The neural topic model: a variational autoencoder over a bag of tokens."""
+"""The bag of tokens, and the neural topic model over it."""
 
 from collections.abc import Sequence
 
@@ -13,8 +13,8 @@ from .configuration_topic_causal import TopicCausalConfig
 UNUSED_SLOT = -1e4
 
 
-class NeuralTopicModel(nn.Module):
-    """Infers topic proportions θ from token ids (Nguyen and Nguyen 2024, arXiv 2409.16668).
+class TopicModel(nn.Module):
+    """Counts a sentence's tokens, and infers topic proportions θ from the counts.
 
     The vocabulary has a fixed number of slots, so filling it changes no shape and no optimizer goes stale.
     """
@@ -24,12 +24,6 @@ class NeuralTopicModel(nn.Module):
 
     def __init__(self, config: TopicCausalConfig) -> None:
         super().__init__()
-        self.relu_decoder = config.topic_decoder == "relu"
-        self.hidden = nn.Linear(config.topic_vocab_size, config.topic_hidden_size)
-        self.mean = nn.Linear(config.topic_hidden_size, config.num_topics)
-        self.log_deviation = nn.Linear(config.topic_hidden_size, config.num_topics)
-        # Its weight is Φ, with one row per word.
-        self.decoder = nn.Linear(config.num_topics, config.topic_vocab_size, bias=self.relu_decoder)
         self.register_buffer("slot_of_token", torch.empty(config.encoder_config.vocab_size, dtype=torch.int32))
         self.register_buffer("log_frequency", torch.empty(config.topic_vocab_size))
 
@@ -56,6 +50,26 @@ class NeuralTopicModel(nn.Module):
         counted = ((slots >= 0) & (attention_mask != 0)).to(self.log_frequency.dtype)
         empty = counted.new_zeros(input_ids.shape[0], self.log_frequency.shape[0])
         return empty.scatter_add(1, slots.clamp(min=0), counted)
+
+    def proportions(self, bag: torch.Tensor) -> torch.Tensor:
+        """θ, without sampling."""
+        raise NotImplementedError
+
+
+class NeuralTopicModel(TopicModel):
+    """A variational autoencoder (Nguyen and Nguyen 2024, arXiv 2409.16668)."""
+
+    def __init__(self, config: TopicCausalConfig) -> None:
+        super().__init__(config)
+        self.relu_decoder = config.topic_decoder == "relu"
+        self.hidden = nn.Linear(config.topic_vocab_size, config.topic_hidden_size)
+        self.mean = nn.Linear(config.topic_hidden_size, config.num_topics)
+        self.log_deviation = nn.Linear(config.topic_hidden_size, config.num_topics)
+        # Its weight is Φ, with one row per word.
+        self.decoder = nn.Linear(config.num_topics, config.topic_vocab_size, bias=self.relu_decoder)
+
+    def proportions(self, bag: torch.Tensor) -> torch.Tensor:
+        return self.posterior(bag)[0].softmax(-1)
 
     def posterior(self, bag: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """μ and log σ of q(z | x)."""

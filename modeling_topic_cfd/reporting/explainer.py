@@ -30,7 +30,7 @@ class Explainer:
         class_prior: Prior | None = None,
         device: str | None = None,
     ) -> None:
-        self._checkpoint = Checkpoint.open(model)
+        self._checkpoint = Checkpoint.open(model).alone("explained")
         self._decision = Decision.for_model(self._checkpoint.config, threshold, class_prior)
         self._engine = TorchEngine(self._checkpoint.folder, device, attention="eager")
         # The changes from hiding a word can be smaller than half precision's errors.

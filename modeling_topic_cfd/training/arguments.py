@@ -8,6 +8,8 @@ from transformers import TrainingArguments
 
 from ..errors import InputError
 
+DEBIASING_METHODS = ("mask", "backtranslate", "poe", "dfl", "perturb")
+
 
 def option(default: Any, help: str, **parsing: Any) -> Any:
     return field(default=default, metadata={"help": help, **parsing})
@@ -44,6 +46,13 @@ class CausalTrainingArguments(TrainingArguments):
         None, "Learn under these class shares, whatever those of each source: uniform, 0.9,0.1, or that of class 1."
     )
     calibrate: bool = option(False, "After training, fit a temperature for the probabilities on the validation data.")
+    debias: str | None = option(None, "A debiasing baseline to train with.", choices=DEBIASING_METHODS)
+    clue_file: str | None = option(None, "Clue phrases, one on each line, or amcd for AMCD's. Default: built-in ones.")
+    perturbation_weight: float = option(0.3, "For perturb: the weight of its penalty.")
+    source_language: str = option("en", "For backtranslate: the language of the training data.")
+    pivot_language: str = option("de", "For backtranslate: the language to go through.")
+    translation_model: str | None = option(None, "For backtranslate: a translation model. Default: OPUS-MT.")
+    back_translation_model: str | None = option(None, "The model for the way back, if it is another one.")
     train_embeddings: bool = option(False, "Also train the encoder's word embeddings, which is slower.")
     fast_dropout: bool = option(True, "On a CPU, draw dropout masks with a quarter of the random numbers.")
     fast_bf16: bool = option(True, "On a CPU with bfloat16 instructions, use them for the encoder while training.")
@@ -52,11 +61,22 @@ class CausalTrainingArguments(TrainingArguments):
     def __post_init__(self) -> None:
         for name in (
             *("learning_rate", "head_learning_rate", "topic_learning_rate", "topic_pretrain_steps", "lora_rank"),
-            *("topic_loss_weight", "kl_weight", "gamma", "gamma_warmup_steps", "span_loss_weight"),
+            *(
+                "topic_loss_weight",
+                "kl_weight",
+                "gamma",
+                "gamma_warmup_steps",
+                "span_loss_weight",
+                "perturbation_weight",
+            ),
         ):
             value = getattr(self, name)
             if value is not None and not value >= 0:
                 raise InputError(f"{name} must be 0 or more, not {value}.")
+        if self.debias not in (None, *DEBIASING_METHODS):
+            raise InputError(f"debias must be one of {', '.join(DEBIASING_METHODS)}, not {self.debias!r}.")
+        if self.debias == "poe" and self.reference_prior is not None:
+            raise InputError("debias poe and reference_prior would both take out the class shares. Use one.")
         if self.calibrate and (self.prediction_loss_only or self.batch_eval_metrics):
             raise InputError("calibrate needs the predictions: leave out prediction_loss_only and batch_eval_metrics.")
         if self.prediction_loss_only and self.metric_for_best_model == "mcc":

@@ -12,10 +12,11 @@ from ..evaluation.topic_quality import topic_shares
 from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
 from .arguments import CausalTrainingArguments
 from .card import CardFacts, write_card
+from .debias.perturbation import Perturbations
 from .lora import LoraAdapters
+from .predictions import PREDICTIONS_FILE
 from .topic_corpus import WORDS_KEPT_PER_TOPIC, TopicCorpus
 
-PREDICTIONS_FILE = "predictions.jsonl"
 # The Hub leaves out of an upload what the folder's .gitignore names: here users' text, and Trainer's pickle.
 _NOT_FOR_UPLOAD = (PREDICTIONS_FILE, TRAINING_ARGS_NAME)
 
@@ -34,6 +35,7 @@ class CheckpointingTrainer(Trainer):
         super().__init__(*args, **kwargs)
         self.card_facts = CardFacts()
         self._adapters: LoraAdapters | None = None
+        self._perturbations: Perturbations | None = None
         self._topic_corpus: TopicCorpus | None = None
         self._inherited_topic_words: list[list[str]] | None = None
 
@@ -71,6 +73,8 @@ class CheckpointingTrainer(Trainer):
         super()._save(str(folder), state_dict if self._adapters is None else self._adapters.merged_state_dict())
         if self._adapters is not None:
             self._adapters.save(folder)
+        if self._perturbations is not None:
+            self._perturbations.save(folder)
         (folder / TRAINING_ARGS_NAME).unlink()
         (folder / "training_args.json").write_text(json.dumps(self.args.to_dict(), indent=2, default=str))
         if not self.is_in_train:

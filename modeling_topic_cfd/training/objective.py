@@ -1,6 +1,8 @@
 """The parts of the loss that the trainer adds to the model's cross-entropy."""
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
 import torch
 from torch.nn import functional
@@ -15,6 +17,13 @@ def topic_loss(elbo_terms: torch.Tensor, kl_weight: float, gamma: float) -> torc
     """
     kl, reconstruction, deconfounding = elbo_terms.mean(0)
     return kl_weight * kl + reconstruction - gamma * deconfounding
+
+
+def adjusted_cross_entropy(logits: torch.Tensor, batch: Mapping[str, Any], smoothing: float = 0.0) -> torch.Tensor:
+    """The mean of loss_weight · CE(softmax(logits + logit_offsets), label), with those of the two that the batch has."""
+    shifted = logits + batch.get("logit_offsets", 0)
+    losses = functional.cross_entropy(shifted, batch["labels"].long(), reduction="none", label_smoothing=smoothing)
+    return (losses * batch.get("loss_weight", 1)).mean()
 
 
 def span_loss(span_logits: torch.Tensor, positions: torch.Tensor) -> torch.Tensor:

@@ -7,11 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from .checkpoints import PREDICTIONS_FILE
+from ..model.ensemble_file import ENSEMBLE_FILE
+from .predictions import PREDICTIONS_FILE
 
 # Trainer uploads no file whose name starts with an underscore.
 _UNFINISHED = "_unfinished_run.json"
-_RESULT_FILES = (PREDICTIONS_FILE, *(f"{name}_results.json" for name in ("train", "eval", "predict", "all")))
+_RESULT_FILES = (
+    PREDICTIONS_FILE,
+    ENSEMBLE_FILE,
+    *(f"{name}_results.json" for name in ("train", "eval", "predict", "all")),
+)
 _LATEST = ("true", "last", "latest")
 
 
@@ -24,8 +29,7 @@ class OutputFolder:
     def checkpoint_to_resume(self, settings: dict[str, Any], requested: str | None, overwrite: bool) -> Path | None:
         """Where training starts from. Raises if it would destroy something that wasn't given up."""
         marker = self.path / _UNFINISHED
-        has_weights = any(any(self.path.glob(pattern)) for pattern in ("model*.safetensors", "pytorch_model*.bin"))
-        if has_weights and not marker.exists() and not overwrite:
+        if is_finished(self.path) and not overwrite:
             raise InputError(
                 f"{self.path} holds a finished model. Name another --output_dir, or add --overwrite_output_dir."
             )
@@ -40,9 +44,8 @@ class OutputFolder:
             return complete[-1]
         if overwrite or not complete:
             return None
-        earlier = json.loads(marker.read_text()) if marker.exists() else {}
-        if changed := [name for name, value in _as_json(settings).items() if earlier.get(name) != value]:
-            reason = f"whose {changed[0]} was different" if earlier else "whose settings are unknown"
+        if changed := changed_settings(marker, settings):
+            reason = f"whose {changed[0]} was different" if marker.exists() else "whose settings are unknown"
             raise InputError(
                 f"{self.path} holds an unfinished run {reason}. Add --resume_from_checkpoint last to carry on "
                 "all the same, or --overwrite_output_dir to start again."
@@ -66,6 +69,19 @@ class OutputFolder:
     def _checkpoints(self) -> list[Path]:
         found = [folder for folder in self.path.glob("checkpoint-*") if re.fullmatch(r"checkpoint-\d+", folder.name)]
         return sorted(found, key=lambda folder: int(folder.name.partition("-")[2]))
+
+
+def is_finished(folder: Path) -> bool:
+    has_model = any(
+        any(folder.glob(pattern)) for pattern in ("model*.safetensors", "pytorch_model*.bin", ENSEMBLE_FILE)
+    )
+    return has_model and not (folder / _UNFINISHED).exists()
+
+
+def changed_settings(marker: Path, settings: dict[str, Any]) -> list[str]:
+    """The names of those that the run which wrote `marker` didn't have."""
+    earlier = json.loads(marker.read_text()) if marker.exists() else {}
+    return [name for name, value in _as_json(settings).items() if earlier.get(name) != value]
 
 
 def _is_complete(checkpoint: Path) -> bool:

@@ -1,37 +1,55 @@
-"""predictions.jsonl."""
+"""predictions.jsonl, and the scores of what is in it."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import datasets
 import numpy as np
-from scipy.special import softmax
 
+from ..data.clues import Clues
+from ..data.corpus import Corpus
 from ..data.labels import NO_LABEL
-from ..model.spans import SPAN_NAMES, span_results
-from .checkpoints import PREDICTIONS_FILE
-from .scoring import ScoringTrainer, logits_of
-from .topic_corpus import TopicCorpus
+from ..evaluation.breakdown import Predictions, breakdown
+
+PREDICTIONS_FILE = "predictions.jsonl"
 
 
-def write_predictions(trainer: ScoringTrainer, test: datasets.Dataset, predictions: Any, positions: np.ndarray) -> None:
-    """One line for each row of the tokenized `test`, whose predictions are at `positions`."""
-    config, topic_model = trainer.model.config, trainer.model.topic_model
-    probabilities = softmax(logits_of(predictions).astype(float), axis=1)
-    if topic_model is not None:
-        topics = TopicCorpus(test["input_ids"][:], []).proportions(topic_model).argmax(axis=1)
-    with (Path(trainer.args.output_dir) / PREDICTIONS_FILE).open("w", encoding="utf-8") as file:
-        for index, (row, position) in enumerate(zip(test, positions, strict=True)):
-            shares = probabilities[position]
-            label = int(shares.argmax())
+def report_predictions(
+    folder: Path,
+    corpus: Corpus,
+    probabilities: np.ndarray,
+    prior: Sequence[float],
+    clues: Clues,
+    details: Sequence[dict[str, Any]] | None = None,
+) -> dict[str, float]:
+    """Write a line for each test row, with its `details`, and give the scores. `probabilities` assume `prior`."""
+    test, names = corpus.splits["test"], corpus.label_names
+    with (folder / PREDICTIONS_FILE).open("w", encoding="utf-8") as file:
+        for index, (row, shares) in enumerate(zip(test, probabilities.tolist(), strict=True)):
+            label = int(np.argmax(shares))
             line = {name: row[name] for name in ("text", "text_pair") if name in row}
-            line |= {"label": config.id2label[label], "probability": shares[1 if len(shares) == 2 else label]}
+            line |= {"label": names[label], "probability": shares[1 if len(names) == 2 else label]}
+            if len(names) > 2:
+                line["probabilities"] = dict(zip(names, shares, strict=True))
             if row.get("label", NO_LABEL) != NO_LABEL:
-                line["gold_label"] = config.id2label[row["label"]]
-            if topic_model is not None:
-                line["topic"] = int(topics[index])
-            if config.span_head:
-                spans = trainer._decoded_spans(row["text"], predictions[1][position]) if label == 1 else None
-                line |= span_results(row["text"], spans or dict.fromkeys(SPAN_NAMES))
+                line["gold_label"] = names[row["label"]]
+            line |= {"source": row["source"], **(details[index] if details else {})}
             file.write(json.dumps(line, ensure_ascii=False) + "\n")
+    if "label" not in test.column_names:
+        return {}
+    logits = np.log(probabilities.clip(min=1e-300))
+    predictions = Predictions(test["text"][:], test["source"][:], np.array(test["label"][:]), logits, prior)
+    return {f"predict_{name}": value for name, value in breakdown(predictions, clues).items()}
+
+
+def read_predictions(folder: Path) -> list[dict[str, Any]]:
+    with (folder / PREDICTIONS_FILE).open(encoding="utf-8") as file:
+        return [json.loads(line) for line in file]
+
+
+def probabilities_of(lines: Sequence[dict[str, Any]]) -> np.ndarray:
+    """Sentences × classes."""
+    if "probabilities" in lines[0]:
+        return np.array([list(line["probabilities"].values()) for line in lines])
+    return np.array([[1 - line["probability"], line["probability"]] for line in lines])

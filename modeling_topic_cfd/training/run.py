@@ -4,20 +4,27 @@ import hashlib
 import json
 import logging
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import datasets
 import numpy as np
+from scipy.special import softmax
 from transformers import EarlyStoppingCallback, set_seed
 
+from ..data.clues import Clues
 from ..data.corpus import Corpus, load_corpus
 from ..errors import InputError
 from ..model.label_prior import prior_distribution
+from ..model.spans import SPAN_NAMES, span_results
 from .encoding import tokenized
+from .folds import train_ensemble
 from .output_folder import OutputFolder
-from .predictions import write_predictions
+from .predictions import report_predictions
 from .run_model import ModelSource
-from .run_options import RunOptions
+from .run_options import RunOptions, as_flags, parse_options
+from .scoring import logits_of
+from .topic_corpus import TopicCorpus
 from .trainer import CausalTrainer
 
 logger = logging.getLogger(__name__)
@@ -26,11 +33,31 @@ logger = logging.getLogger(__name__)
 _FREE_SETTINGS = ("resume_from_checkpoint", "local_rank", "do_predict", "disable_tqdm", "log_level", "hub_token")
 
 
+def run_cfd(**options: Any) -> None:
+    """What `python run_cfd.py` does, with its flags as keyword arguments. A mistake in them raises a `ValueError`."""
+    run(parse_options(as_flags(options)))
+
+
 def run(options: RunOptions) -> None:
+    run_with(options, *load_inputs(options))
+
+
+def load_inputs(options: RunOptions) -> tuple[Corpus, Clues]:
+    clues = Clues.load(options.training.clue_file, options.data.data_dir)
+    return _load_data(options, ModelSource(options.model)), clues
+
+
+def run_with(options: RunOptions, corpus: Corpus, clues: Clues) -> None:
+    if options.run.num_folds > 1:
+        train_ensemble(options, corpus, _settings(options, corpus) | {"folds": options.run.num_folds}, clues, _run_one)
+    else:
+        _run_one(options, corpus, clues)
+
+
+def _run_one(options: RunOptions, corpus: Corpus, clues: Clues) -> None:
     args = options.training
     folder = OutputFolder(args.output_dir)
     source = ModelSource(options.model)
-    corpus = _load_data(options, source)
     class_prior = _class_prior(options.model.class_prior, len(corpus.label_names))
     checkpoint = None
     if args.do_train:
@@ -40,6 +67,7 @@ def run(options: RunOptions) -> None:
         )
 
     trainer = _build_trainer(options, source, corpus)
+    trainer._clues = clues
     if args.do_train:
         trainer.accelerator.wait_for_everyone()
         if args.should_save:
@@ -60,7 +88,7 @@ def run(options: RunOptions) -> None:
     if args.do_eval:
         _report(trainer, "eval", trainer.evaluate() | {"eval_samples": len(corpus.splits["validation"])})
     if args.do_predict:
-        _predict(trainer, corpus)
+        _predict(trainer, corpus, clues)
     if args.push_to_hub:
         trainer.push_to_hub()
     elif args.do_train:
@@ -70,7 +98,11 @@ def run(options: RunOptions) -> None:
 def _load_data(options: RunOptions, source: ModelSource) -> Corpus:
     """Mistakes in training data are found before anything of the model is downloaded."""
     args = options.training
-    wanted = {"train": args.do_train, "validation": args.do_eval, "test": args.do_predict}
+    wanted = {
+        "train": args.do_train,
+        "validation": args.do_eval and options.run.num_folds == 1,
+        "test": args.do_predict,
+    }
 
     def load(label_names: list[str] | None) -> Corpus:
         return load_corpus(options.data, [split for split in wanted if wanted[split]], label_names, args.seed)
@@ -124,14 +156,28 @@ def _shortest_first(dataset: datasets.Dataset) -> np.ndarray:
     return np.argsort([len(ids) for ids in dataset["input_ids"]], kind="stable")
 
 
-def _predict(trainer: CausalTrainer, corpus: Corpus) -> None:
-    test = tokenized(corpus.splits["test"], trainer.processing_class, trainer.model.config.max_input_length)
+def _predict(trainer: CausalTrainer, corpus: Corpus, clues: Clues) -> None:
+    config = trainer.model.config
+    test = tokenized(corpus.splits["test"], trainer.processing_class, config.max_input_length)
     order = _shortest_first(test)
     output = trainer.predict(test.select(order), metric_key_prefix="predict")
     trainer.card_facts.add_results(output.metrics)
-    _report(trainer, "predict", output.metrics | {"predict_samples": len(test)})
-    if trainer.is_world_process_zero():
-        write_predictions(trainer, test, output.predictions, np.argsort(order))
+    if not trainer.is_world_process_zero():
+        return
+    positions = np.argsort(order)
+    probabilities = softmax(logits_of(output.predictions)[positions].astype(float), axis=1)
+    details: list[dict[str, Any]] = [{} for _ in positions]
+    if trainer.model.topic_model is not None:
+        proportions = TopicCorpus(test["input_ids"][:], []).proportions(trainer.model.topic_model)
+        details = [{"topic": topic} for topic in proportions.argmax(axis=1).tolist()]
+    if config.span_head:
+        for detail, text, shares, position in zip(details, test["text"], probabilities, positions, strict=True):
+            spans = trainer._decoded_spans(text, output.predictions[1][position]) if shares.argmax() == 1 else None
+            detail |= span_results(text, spans or dict.fromkeys(SPAN_NAMES))
+    prior = prior_distribution(config.class_prior or config.train_prior or "uniform", config.num_labels)
+    scores = report_predictions(Path(trainer.args.output_dir), corpus, probabilities, prior, clues, details)
+    trainer.log_metrics("predict", output.metrics)
+    trainer.save_metrics("predict", output.metrics | scores | {"predict_samples": len(test)})
 
 
 def _report(trainer: CausalTrainer, split: str, metrics: dict[str, float]) -> None:

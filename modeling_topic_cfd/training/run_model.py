@@ -11,6 +11,7 @@ from transformers import AutoConfig, AutoTokenizer, PreTrainedTokenizerBase
 
 from ..errors import InputError
 from ..model.configuration_topic_causal import TopicCausalConfig
+from ..model.ensemble_file import ENSEMBLE_FILE
 from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
 from .run_options import ModelArguments
 
@@ -33,6 +34,8 @@ class ModelSource:
 
     def label_names(self) -> list[str] | None:
         """The classes of one of our checkpoints, or None for a plain encoder."""
+        if (Path(self.name) / ENSEMBLE_FILE).exists():
+            raise InputError(f"{self.name} is an ensemble. Use it with `topic-cfd detect`, or name one of its members.")
         with self._explaining_failure():
             config = AutoConfig.from_pretrained(self.name, trust_remote_code=False, **self.hub_options)
         if not isinstance(config, TopicCausalConfig):

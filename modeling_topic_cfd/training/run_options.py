@@ -12,8 +12,17 @@ from transformers import HfArgumentParser
 
 from ..data.arguments import DataArguments
 from ..errors import InputError
-from ..model.configuration_topic_causal import TOPIC_DECODERS, TOPIC_MODELS
+from ..model.configuration_topic_causal import POOLINGS, TOPIC_DECODERS, TOPIC_MODELS
 from .arguments import CausalTrainingArguments, option
+
+_COMMA_SEPARATED = (
+    "dataset_name",
+    "test_dataset_name",
+    "text_column_names",
+    "pooling",
+    "class_prior",
+    "reference_prior",
+)
 
 
 @dataclass
@@ -24,6 +33,7 @@ class ModelArguments:
     model_revision: str | None = option(None, "Its branch, tag or commit on the Hub.")
     cache_dir: str | None = option(None, "Where to keep downloaded models.")
     max_seq_length: int | None = option(None, "Longer texts are cut to this many tokens. Default: 512.")
+    pooling: str | None = option(None, f"{', '.join(POOLINGS)}; with --num_folds several, with commas. Default: cls.")
     topic_model: str | None = option(None, "Where topics come from. Default: neural.", choices=TOPIC_MODELS)
     num_topics: int | None = option(None, "Default: 15.")
     topic_vocab_size: int | None = option(None, "The most tokens in the topic vocabulary. Default: 2000.")
@@ -33,9 +43,13 @@ class ModelArguments:
     class_prior: str | None = option(None, "Class shares to predict for: uniform, 0.2,0.8, or that of class 1.")
 
     @property
+    def poolings(self) -> list[str]:
+        return list(dict.fromkeys(name.strip() for name in (self.pooling or "cls").split(",")))
+
+    @property
     def architecture(self) -> dict[str, Any]:
         """The given options that cannot change once a model is trained."""
-        names = ("topic_model", "num_topics", "topic_vocab_size", "topic_decoder", "intervention")
+        names = ("pooling", "topic_model", "num_topics", "topic_vocab_size", "topic_decoder", "intervention")
         return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
 
 
@@ -43,6 +57,7 @@ class ModelArguments:
 class RunArguments:
     overwrite_output_dir: bool = option(False, "Replace the model and the checkpoints in --output_dir.")
     early_stopping_patience: int | None = option(None, "Stop after this many evaluations without a better model.")
+    num_folds: int = option(1, "Train an ensemble: for each --pooling, one model on each of so many stratified folds.")
 
 
 @dataclass
@@ -61,7 +76,7 @@ class _Parser(HfArgumentParser):
 def parse_options(arguments: Sequence[str]) -> RunOptions:
     """Flags, or a JSON or YAML file followed by flags that override it."""
     if arguments and Path(arguments[0]).suffix.lower() in (".json", ".yaml", ".yml") and arguments[0][0] != "-":
-        arguments = [*_flags_in_file(Path(arguments[0])), *arguments[1:]]
+        arguments = [*as_flags(read_settings(Path(arguments[0]))), *arguments[1:]]
     groups = (ModelArguments, DataArguments, CausalTrainingArguments, RunArguments)
     parser = _Parser(groups, description="Train, evaluate and predict. Give flags, or a JSON or YAML file of them.")
     parser.set_defaults(**_schedule_defaults(parser.parse_args(arguments), arguments))
@@ -81,6 +96,18 @@ def _check(given: dict[str, Any]) -> None:
         raise InputError("Name a model, as in --model_name_or_path sentence-transformers/all-MiniLM-L6-v2.")
     if not (given["do_train"] or given["do_eval"] or given["do_predict"]):
         raise InputError("There is nothing to do. Add --do_train, --do_eval or --do_predict.")
+    poolings = ModelArguments(pooling=given["pooling"]).poolings
+    if unknown := [name for name in poolings if name not in POOLINGS]:
+        raise InputError(f"There is no --pooling {unknown[0]!r}. Choose from {', '.join(POOLINGS)}.")
+    if given["num_folds"] < min(2, len(poolings)):
+        raise InputError("--num_folds is 1 for one model, or more for an ensemble, which several read-outs need.")
+    if given["num_folds"] > 1:
+        if not given["do_train"] or given["push_to_hub"] or given["validation_file"] or given["resume_from_checkpoint"]:
+            raise InputError(
+                "--num_folds needs --do_train. It validates on the folds, resumes by itself and is saved locally, so "
+                "leave out --validation_file, --resume_from_checkpoint and --push_to_hub."
+            )
+        given["do_eval"] = True
     if given["early_stopping_patience"] is not None and given["eval_strategy"] == "no":
         raise InputError("--early_stopping_patience needs evaluation during training. Add --do_eval.")
 
@@ -91,7 +118,7 @@ def _schedule_defaults(parsed: argparse.Namespace, arguments: Sequence[str]) -> 
     rhythm = "steps" if {"eval_steps", "save_steps"} & named else "epoch"
     if "save_strategy" in named and parsed.save_strategy in ("steps", "epoch"):
         rhythm = parsed.save_strategy
-    evaluation = rhythm if parsed.do_train and parsed.do_eval else "no"
+    evaluation = rhythm if parsed.do_train and (parsed.do_eval or parsed.num_folds > 1) else "no"
     evaluation = parsed.eval_strategy if "eval_strategy" in named else evaluation
     saving = rhythm if evaluation == "no" or "save_steps" in named else evaluation
     saving = parsed.save_strategy if "save_strategy" in named else saving
@@ -108,7 +135,7 @@ def _schedule_defaults(parsed: argparse.Namespace, arguments: Sequence[str]) -> 
     }
 
 
-def _flags_in_file(path: Path) -> list[str]:
+def read_settings(path: Path) -> dict[str, Any]:
     try:
         # BaseLoader keeps every value as text, for the parser to convert: YAML reads `no` as false and `2e-5` as text.
         content = path.read_bytes()
@@ -117,11 +144,15 @@ def _flags_in_file(path: Path) -> list[str]:
         raise InputError(f"{path} cannot be read: {' '.join(str(error).split())}") from error
     if not isinstance(settings, dict):
         raise InputError(f"{path} must map option names to values, as in `do_train: true`.")
+    return settings
+
+
+def as_flags(settings: dict[str, Any]) -> list[str]:
     flags = []
     for name, value in settings.items():
         if value is None or value in ("", "null", "~"):
             continue
-        if isinstance(value, list) and name in ("dataset_name", "text_column_names", "class_prior"):
+        if isinstance(value, list) and name in _COMMA_SEPARATED:
             value = ",".join(map(str, value))
         if isinstance(value, list):
             flags += [f"--{name}", *map(str, value)] if value else []

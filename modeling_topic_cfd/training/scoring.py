@@ -1,5 +1,6 @@
 """The side of CausalTrainer that feeds data sets to the model and scores what comes back."""
 
+import logging
 from functools import partial
 from typing import Any
 
@@ -8,13 +9,17 @@ import numpy as np
 from torch.utils.data import DataLoader
 from transformers import EvalPrediction, PreTrainedTokenizerBase
 
+from ..data.labels import NO_LABEL
 from ..errors import InputError
+from ..evaluation.calibration import best_temperature
 from ..evaluation.metrics import classification_metrics
 from ..evaluation.span_metrics import span_metrics
 from ..model.spans import SPAN_NAMES, Span, decode_spans
 from .checkpoints import CheckpointingTrainer
 from .encoding import tokenized
-from .source_priors import sources_of
+from .source_priors import SourcePriors, sources_of
+
+logger = logging.getLogger(__name__)
 
 # More values than this are a column of the user's that only shares the name.
 _MOST_SOURCES = 20
@@ -56,6 +61,19 @@ class ScoringTrainer(CheckpointingTrainer):
             found = _metrics_by_source(rows, output) | self._span_metrics(rows, output.predictions)
             output.metrics.update({f"{metric_key_prefix}_{name}": value for name, value in found.items()})
         return output
+
+    def _calibrate(self, source_priors: SourcePriors | None) -> None:
+        """The validation data is taken to have the class shares of its source's training data."""
+        config = self.model.config
+        class_prior, config.class_prior = config.class_prior, None
+        try:
+            output = self.predict(self.eval_dataset)
+        finally:
+            config.class_prior = class_prior
+        logits, labelled = logits_of(output.predictions), output.label_ids != NO_LABEL
+        offsets = source_priors.offsets(self.eval_dataset)[labelled] if source_priors else 0.0
+        config.temperature = best_temperature(logits[labelled], output.label_ids[labelled], offsets)
+        logger.info(f"Calibrated on {labelled.sum():,} validation sentences: temperature {config.temperature:.2f}.")
 
     def _decoded_spans(self, text: str, span_logits: np.ndarray) -> dict[str, Span | None]:
         window = self.model.config.max_input_length

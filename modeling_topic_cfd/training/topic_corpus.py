@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
 from ..evaluation.topic_quality import topic_quality
-from ..model.topic_model import NeuralTopicModel
+from ..model.topic_model import TopicModel
 from .vocabulary import least_sentences
 from .words import content_words
 
@@ -27,7 +27,7 @@ class TopicCorpus:
     def words(self) -> list[set[str]]:
         return content_words(self.texts)
 
-    def bags(self, topic_model: NeuralTopicModel) -> sparse.csr_matrix:
+    def bags(self, topic_model: TopicModel) -> sparse.csr_matrix:
         """Sentences × vocabulary slots."""
         slots = topic_model.slot_of_token.cpu().numpy()[np.concatenate(self.token_ids).astype(int)]
         rows = np.repeat(np.arange(len(self.token_ids)), [len(row) for row in self.token_ids])
@@ -36,13 +36,13 @@ class TopicCorpus:
         return sparse.csr_matrix((np.ones(known.sum(), np.float32), (rows[known], slots[known])), shape=shape)
 
     @torch.no_grad()
-    def proportions(self, topic_model: NeuralTopicModel) -> np.ndarray:
+    def proportions(self, topic_model: TopicModel) -> np.ndarray:
         """θ of every sentence, without sampling."""
         bags = self.bags(topic_model)
         parts = []
         for start in range(0, bags.shape[0], _SENTENCES_AT_ONCE):
             bag = torch.from_numpy(bags[start : start + _SENTENCES_AT_ONCE].toarray()).to(topic_model.log_frequency)
-            parts.append(topic_model.posterior(bag)[0].softmax(-1).float().cpu().numpy())
+            parts.append(topic_model.proportions(bag).float().cpu().numpy())
         return np.concatenate(parts)
 
     def typical_words(self, proportions: np.ndarray) -> list[list[str]]:

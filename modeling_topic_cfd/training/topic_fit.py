@@ -9,9 +9,11 @@ from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
 from transformers import PreTrainedTokenizerBase
 
+from ..model.frozen_topics import FrozenTopicModel
 from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
 from ..model.topic_model import NeuralTopicModel
 from .arguments import CausalTrainingArguments
+from .frozen_fit import fit_frozen_topics
 from .objective import topic_loss
 from .topic_corpus import TopicCorpus
 from .vocabulary import choose_vocabulary
@@ -48,10 +50,12 @@ def fit_topics(
     model.config.topic_word_table = None
     if len(vocabulary) < 2 * model.config.num_topics:
         logger.warning(f"Only {len(vocabulary)} content words recur in the training data: the topics will say little.")
-    if not vocabulary or not args.topic_pretrain_steps:
-        return
     bags = corpus.bags(topic_model)
     bags = bags[bags.getnnz(axis=1) > 0]
+    if vocabulary and isinstance(topic_model, FrozenTopicModel):
+        fit_frozen_topics(topic_model, bags[:, : len(vocabulary)], args.seed)
+    if not (vocabulary and args.topic_pretrain_steps and isinstance(topic_model, NeuralTopicModel)):
+        return
     embeddings = model.get_input_embeddings().weight[list(vocabulary)].detach().float().cpu().numpy()
     _start_from_clusters(topic_model, bags[:, : len(vocabulary)], embeddings, args.seed)
     _train_alone(topic_model, bags, args)

@@ -10,39 +10,29 @@ from typing import Any
 
 import datasets
 import torch
-from torch.nn import functional
 from torch.utils.data import DataLoader, RandomSampler, Sampler
 from transformers import TrainingArguments
 from transformers.trainer_utils import TrainOutput
 
+from ..data.clues import Clues
 from ..data.labels import NO_LABEL
 from ..errors import InputError
-from ..evaluation.calibration import best_temperature
 from ..model.configuration_topic_causal import TopicCausalConfig
-from ..model.label_prior import Prior
 from .arguments import CausalTrainingArguments
 from .dropout import fast_dropout_in
-from .encoding import with_columns
 from .lora import ADAPTER_FILE, LoraAdapters
-from .objective import ELBO_TERM_NAMES, span_loss, topic_loss, warmed_up_gamma
+from .objective import ELBO_TERM_NAMES, adjusted_cross_entropy, span_loss, topic_loss, warmed_up_gamma
 from .optimization import clipping_groups, parameter_groups, word_embeddings_frozen
 from .precision import bfloat16_in, gains_from_bfloat16
+from .preparation import LOSS_COLUMNS, TrainingData, prepare
 from .prototypes import PrototypeUpdater
 from .sampler import SimilarLengthSampler, length_predicts_label
-from .scoring import ScoringTrainer, logits_of
-from .source_priors import SourcePriors
-from .survey import Survey, survey
+from .scoring import ScoringTrainer
+from .survey import Survey
 from .topic_corpus import TopicCorpus
 from .topic_fit import fit_topics
 
 logger = logging.getLogger(__name__)
-
-# Columns that the loss reads and the model doesn't.
-_LOSS_COLUMNS = ("span_positions", "logit_offsets")
-_SPAN_MISMATCH = {
-    True: "The data has spans, which this model leaves unused. Build it with span_head=True to learn them.",
-    False: "The data has no spans, so the model's spans will not improve, and may get worse as the encoder changes.",
-}
 
 
 class CausalTrainer(ScoringTrainer):
@@ -70,8 +60,8 @@ class CausalTrainer(ScoringTrainer):
                 f"CausalTrainer cannot train a {type(self.model).__name__}. Give it "
                 "TopicCausalForSequenceClassification.from_backbone(...), and set lora_rank for LoRA."
             )
-        if args.reference_prior is not None and self.compute_loss_func is not None:
-            raise InputError("reference_prior changes the classification loss, so it cannot go with compute_loss_func.")
+        if self.compute_loss_func and (args.reference_prior is not None or args.debias in ("poe", "dfl", "perturb")):
+            raise InputError("reference_prior, poe, dfl and perturb change the loss. Leave out compute_loss_func.")
         if args.calibrate and self.train_dataset is not None and not isinstance(self.eval_dataset, datasets.Dataset):
             raise InputError("calibrate needs validation data: add --do_eval, or one datasets.Dataset as eval_dataset.")
         if isinstance(self.eval_dataset, dict) and args.metric_for_best_model == "mcc":
@@ -79,7 +69,7 @@ class CausalTrainer(ScoringTrainer):
         self._optimizer_is_given = self.optimizer is not None
         self._prototypes: PrototypeUpdater | None = None
         self._survey: Survey | None = None
-        self._source_priors: SourcePriors | None = None
+        self._clues: Clues | None = None
         self._sentences_in_step = 0
         self._loss_sums: dict[str, Any] = defaultdict(float)
 
@@ -98,22 +88,22 @@ class CausalTrainer(ScoringTrainer):
         num_items_in_batch: Any = None,
     ) -> Any:
         """The whole objective in training. In evaluation the cross-entropy alone, which the topic loss would drown."""
-        model_inputs = {name: value for name, value in inputs.items() if name not in _LOSS_COLUMNS}
+        model_inputs = {name: value for name, value in inputs.items() if name not in LOSS_COLUMNS}
         if not model.training:
             return super().compute_loss(model, model_inputs, return_outputs, num_items_in_batch)
         size = len(inputs["input_ids"])
         share = size / (self._sentences_in_step or size)
-        loss, outputs = super().compute_loss(model, {**model_inputs, "output_elbo": True}, True, num_items_in_batch)
-        if "logit_offsets" in inputs:
-            loss = functional.cross_entropy(
-                outputs.logits + inputs["logit_offsets"],
-                inputs["labels"],
-                reduction="none",
-                label_smoothing=self.args.label_smoothing_factor,
-            )
+        parts = {}
+        if self._perturbations is None:
+            loss, outputs = super().compute_loss(model, {**model_inputs, "output_elbo": True}, True, num_items_in_batch)
+        else:
+            outputs, penalty = self._perturbations.forward(model, inputs["perturbed_row"], self.state.global_step)
+            parts["perturbation_loss"] = share * penalty
+        if inputs.keys() & {"logit_offsets", "loss_weight", "perturbed_row"}:
+            loss = adjusted_cross_entropy(outputs.logits, inputs, self.args.label_smoothing_factor)
         # A compute_loss_func is told the size of the step and scales by itself.
-        loss = loss.mean() * (1 if self.compute_loss_func else share)
-        parts = {"classification_loss": loss}
+        parts["classification_loss"] = loss.mean() * (1 if self.compute_loss_func else share)
+        loss = parts["classification_loss"] + self.args.perturbation_weight * parts.get("perturbation_loss", 0)
         if outputs.span_logits is not None:
             # Without span labels the loss is 0, and still gives distributed training a gradient for the head.
             positions = inputs.get("span_positions", inputs["input_ids"].new_full((size, 4), NO_LABEL))
@@ -149,54 +139,29 @@ class CausalTrainer(ScoringTrainer):
         # Here, and not in train(), because by now `model_init` has run and a resumed checkpoint's weights are loaded.
         started = time.perf_counter()
         checkpoint = None if resume_from_checkpoint is None else Path(resume_from_checkpoint)
-        self._learn_from_data(checkpoint)
+        data = prepare(self.train_dataset, self.model, self._tokenizer(), self.args, self._clues, checkpoint)
+        self._learn_from(data, is_resuming=checkpoint is not None)
         preparation_seconds = time.perf_counter() - started
         with ExitStack() as stack:
+            stack.callback(setattr, self, "train_dataset", self.train_dataset)
+            stack.callback(setattr, self, "_perturbations", None)
+            self.train_dataset, self._perturbations = data.dataset, data.perturbations
             self._set_up_model(stack, checkpoint)
             output = super()._inner_training_loop(*args, resume_from_checkpoint=resume_from_checkpoint, **kwargs)
             if self.args.calibrate:
-                self._calibrate()
+                self._calibrate(data.source_priors)
         self.model.eval()
         metrics = _including_time(output.metrics, preparation_seconds) | self._describe_topics()
         return output._replace(metrics=metrics)
 
-    def _learn_from_data(self, checkpoint: Path | None) -> None:
-        if self.train_dataset is None:
-            raise InputError("Training needs a train_dataset.")
-        self.train_dataset = self._tokenized(self.train_dataset)
-        found = survey(self.train_dataset, self._tokenizer())
-        config = self.model.config
-        config.train_prior = found.class_shares(config.num_labels)
-        config.temperature = 1.0
-        if found.has_spans != config.span_head:
-            logger.warning(_SPAN_MISMATCH[found.has_spans])
-        if self.args.reference_prior is not None:
-            self._offset_source_priors(found, self.args.reference_prior)
+    def _learn_from(self, data: TrainingData, is_resuming: bool) -> None:
+        config, found = self.model.config, data.survey
+        config.train_prior, config.temperature = data.prior, 1.0
         self._survey = found
         self._topic_corpus = None if self.model.topic_model is None else TopicCorpus(found.token_ids, found.texts)
-        if self._topic_corpus is not None and checkpoint is None:
+        if self._topic_corpus is not None and not is_resuming:
             fit_topics(self.model, self._topic_corpus, self._tokenizer(), self.args)
         self._inherited_topic_words = config.topic_word_table
-
-    def _offset_source_priors(self, found: Survey, reference: Prior) -> None:
-        config = self.model.config
-        priors = SourcePriors(self.train_dataset, found.labels, reference, config.num_labels)
-        offsets = {"logit_offsets": priors.offsets(self.train_dataset).tolist()}
-        self.train_dataset = with_columns(self.train_dataset, offsets)
-        self._source_priors, config.train_prior = priors, priors.reference
-
-    def _calibrate(self) -> None:
-        """The validation data is taken to have the class shares of its source's training data."""
-        config = self.model.config
-        class_prior, config.class_prior = config.class_prior, None
-        try:
-            output = self.predict(self.eval_dataset)
-        finally:
-            config.class_prior = class_prior
-        logits, labelled = logits_of(output.predictions), output.label_ids != NO_LABEL
-        offsets = self._source_priors.offsets(self.eval_dataset)[labelled] if self._source_priors else 0.0
-        config.temperature = best_temperature(logits[labelled], output.label_ids[labelled], offsets)
-        logger.info(f"Calibrated on {labelled.sum():,} validation sentences: temperature {config.temperature:.2f}.")
 
     def _set_up_model(self, stack: ExitStack, checkpoint: Path | None) -> None:
         """Everything that lasts for one run; `stack` undoes it."""
@@ -249,7 +214,11 @@ class CausalTrainer(ScoringTrainer):
         return self.optimizer
 
     def create_scheduler(self, num_training_steps: int, optimizer: Any = None) -> Any:
-        if self.model.topic_model is not None and self.args.gamma and self.args.gamma_warmup_steps > num_training_steps:
+        if (
+            self.model.config.topic_model == "neural"
+            and self.args.gamma
+            and self.args.gamma_warmup_steps > num_training_steps
+        ):
             logger.warning(
                 f"gamma never reaches {self.args.gamma}: its warm-up takes {self.args.gamma_warmup_steps:g} steps and "
                 f"the run has {num_training_steps}. Give gamma_warmup_steps as a share of the run, such as 0.5."
@@ -270,7 +239,7 @@ class CausalTrainer(ScoringTrainer):
 
     def _set_signature_columns_if_needed(self) -> None:
         super()._set_signature_columns_if_needed()
-        self._signature_columns += [name for name in _LOSS_COLUMNS if name not in self._signature_columns]
+        self._signature_columns += [name for name in LOSS_COLUMNS if name not in self._signature_columns]
 
     def _get_train_sampler(self, train_dataset: Any = None) -> Sampler[int] | None:
         if self.args.train_sampling_strategy != "group_by_length" or self._survey is None:

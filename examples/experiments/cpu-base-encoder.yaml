@@ -1,0 +1,8 @@
+# Plain and full XLM-R in and out of domain, at a size that suits a CPU.
+datasets:
+  amcd-en: {dataset_name: amcd-en, test_dataset_name: [amcd-en, amcd-de, amcd-ja, semeval2020]}
+encoders: [FacebookAI/xlm-roberta-base]
+systems: [plain, full]
+seeds: [1, 2, 3]
+settings: {clue_file: amcd}
+metrics: [eval_mcc, accuracy, mcc, f1, balanced_mcc, balanced_uniform_mcc]

@@ -1,0 +1,7 @@
+# BYteam's 4 × 5 ensemble with a small encoder and one epoch, beside its single members.
+datasets: [semeval2020]
+encoders: [sentence-transformers/all-MiniLM-L6-v2]
+systems:
+  vote: {pooling: [gru, lstm_gru, last3, last3_pooler], num_folds: 5, topic_model: none, intervention: false}
+settings: {num_train_epochs: 1, metric_for_best_model: f1}
+metrics: [f1, precision, recall, mcc]

@@ -1,0 +1,5 @@
+# Paraphrases and implicit sentiment with a small encoder.
+datasets: [mrpc, clipeval]
+encoders: [sentence-transformers/all-MiniLM-L6-v2]
+systems: [plain, full]
+seeds: [1, 2, 3]

@@ -1,0 +1,8 @@
+# Nguyen and Nguyen 2024, table 5: Japanese to English, and German to Japanese.
+recipe: ../configs/paper.yaml
+seeds: [1, 2, 3]
+datasets:
+  amcd-ja: {dataset_name: amcd-ja, test_dataset_name: amcd-en}
+  amcd-de: {dataset_name: amcd-de, test_dataset_name: amcd-ja}
+encoders: [FacebookAI/xlm-roberta-base]
+systems: [plain, full]

@@ -1,0 +1,1 @@
+"""Grids of runs, their result files, and the tables that compare them."""

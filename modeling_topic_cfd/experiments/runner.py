@@ -1,0 +1,86 @@
+"""Running the cells of an experiment one after another."""
+
+import json
+import logging
+import os
+import subprocess
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from ..errors import InputError
+from ..training.run_options import as_flags, parse_options
+from .files import JOB_FILE, LOCK_FILE, LOG_FILE, RESULT_FILE, write_json
+from .plan import Cell, Plan
+from .tables import write_tables
+
+logger = logging.getLogger(__name__)
+
+
+def run_experiment(plan: Plan, output: Path, data_dir: str | None, keep_models: bool) -> list[str]:
+    """Gives the names of the cells that failed. The tables are written again after every cell."""
+    jobs = {cell.name: _job(cell, data_dir, keep_models) for cell in plan.cells}
+    for cell in plan.cells:
+        _check(cell, jobs[cell.name], output / cell.name)
+    output.mkdir(parents=True, exist_ok=True)
+    failed = []
+    try:
+        with FileLock(output / LOCK_FILE, timeout=0):
+            write_tables(plan, output)
+            for number, cell in enumerate(plan.cells, 1):
+                folder = output / cell.name
+                if (folder / RESULT_FILE).exists():
+                    continue
+                logger.info(f"{number}/{len(plan.cells)} {cell.name}")
+                if problem := _run(jobs[cell.name], folder):
+                    logger.warning(f"It failed: {problem}\nIts log is {folder / LOG_FILE}.")
+                    failed.append(cell.name)
+                write_tables(plan, output)
+    except Timeout:
+        raise InputError(f"Another experiment is running in {output}. Wait for it, or name another folder.") from None
+    return failed
+
+
+def _job(cell: Cell, data_dir: str | None, keep_model: bool) -> dict[str, Any]:
+    options = {"model_name_or_path": cell.encoder, "seed": cell.seed, "disable_tqdm": True}
+    options |= {"do_train": True, "do_eval": True, "do_predict": True, **cell.settings}
+    if data_dir is not None:
+        options["data_dir"] = data_dir
+    return {"cell": asdict(cell), "options": options, "keep_model": keep_model}
+
+
+def _check(cell: Cell, job: dict[str, Any], folder: Path) -> None:
+    """A mistake in the last cell is reported before the first one starts."""
+    try:
+        parse_options(as_flags(job["options"] | {"output_dir": str(folder)}))
+    except InputError as error:
+        raise InputError(f"{cell.name}: {error}") from None
+    result = folder / RESULT_FILE
+    if result.exists() and json.loads(result.read_text("utf-8"))["settings"] != cell.settings:
+        raise InputError(
+            f"{folder} was run with other settings. Delete it, rename the system, or name another --output."
+        )
+
+
+def _run(job: dict[str, Any], folder: Path) -> str | None:
+    """In its own process, so that running out of memory fails one cell. Gives the reason of a failure."""
+    folder.mkdir(exist_ok=True)
+    try:
+        # A cell's process outlives a killed experiment, and holds this until it ends.
+        with FileLock(folder / LOCK_FILE):
+            write_json(folder / JOB_FILE, job)
+        with (folder / LOG_FILE).open("ab") as log:
+            command = [sys.executable, "-m", f"{__package__}.cell", os.fspath(folder)]
+            status = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log).returncode
+    except OSError as error:
+        return str(error)
+    if status < 0:
+        return f"its process was ended by signal {-status}, perhaps for lack of memory."
+    return (
+        (folder / LOG_FILE).read_text("utf-8", "replace").strip().rpartition("\n")[2] or "no message."
+        if status
+        else None
+    )

@@ -1,0 +1,40 @@
+"""The floor: TF-IDF and a linear classifier."""
+
+import json
+from pathlib import Path
+
+import datasets
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from ..data.clues import Clues
+from ..data.corpus import Corpus
+from ..evaluation.metrics import classification_metrics
+from ..training.predictions import report_predictions
+from ..training.words import split_words
+
+_INVERSE_PENALTIES = (1, 10, 100, 1000)
+
+
+def run_tfidf(corpus: Corpus, clues: Clues, folder: Path) -> None:
+    """Words and word pairs in a logistic regression, whose penalty is chosen by validation MCC."""
+    train, validation = (corpus.splits[name].filter(lambda row: row["label"] >= 0) for name in ("train", "validation"))
+    vectorizer = TfidfVectorizer(tokenizer=split_words, token_pattern=None, ngram_range=(1, 2), sublinear_tf=True)
+    features, held_out = vectorizer.fit_transform(_texts(train)), vectorizer.transform(_texts(validation))
+    models = [
+        LogisticRegression(C=value, max_iter=1000).fit(features, train["label"][:]) for value in _INVERSE_PENALTIES
+    ]
+    scores = [classification_metrics(model.predict_log_proba(held_out), validation["label"][:]) for model in models]
+    best = int(np.argmax([found["mcc"] for found in scores]))
+    probabilities = models[best].predict_proba(vectorizer.transform(_texts(corpus.splits["test"])))
+    folder.mkdir(parents=True, exist_ok=True)
+    prior = (np.bincount(train["label"][:]) / len(train)).tolist()
+    (folder / "eval_results.json").write_text(json.dumps({f"eval_{name}": x for name, x in scores[best].items()}))
+    (folder / "predict_results.json").write_text(
+        json.dumps(report_predictions(folder, corpus, probabilities, prior, clues))
+    )
+
+
+def _texts(rows: datasets.Dataset) -> list[str]:
+    return [f"{row['text']}\n{row.get('text_pair', '')}" for row in rows]

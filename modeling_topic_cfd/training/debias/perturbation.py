@@ -1,0 +1,82 @@
+"""`perturb`: random word edits as an instrumental variable (Wang et al. 2022)."""
+
+import json
+import random
+from pathlib import Path
+from typing import Any
+
+import datasets
+import torch
+from torch.nn import functional
+from transformers import PreTrainedTokenizerBase
+
+from ...errors import InputError
+from ...model.modeling_topic_causal import TopicCausalForSequenceClassification
+from .word_edits import EDITS, edited, nearest_words
+
+STATE_FILE = "perturbation.json"
+_SENTENCES_FOR_RATIOS = 256
+_BATCH_SIZE = 32
+
+
+def least_squares_ratio(original: torch.Tensor, perturbed: torch.Tensor) -> float:
+    """Stage 1: the α with the least ‖perturbed − α · original‖²."""
+    return float((original * perturbed).sum() / (original * original).sum())
+
+
+def ratio_penalty(original: torch.Tensor, perturbed: torch.Tensor, ratio: float) -> torch.Tensor:
+    """Stage 2: smooth L1 of perturbed − α · original. Logits are centred first, since only their differences count."""
+    original, perturbed = (logits - logits.mean(-1, keepdim=True) for logits in (original, perturbed))
+    return functional.smooth_l1_loss(perturbed, ratio * original)
+
+
+class Perturbations:
+    """The four edits take turns from step to step, so a step costs two passes and not five."""
+
+    def __init__(
+        self, dataset: datasets.Dataset, tokenizer: PreTrainedTokenizerBase, max_length: int, seed: int
+    ) -> None:
+        self.texts = dataset["text"][:]
+        self.pairs = dataset["text_pair"][:] if "text_pair" in dataset.column_names else None
+        self.tokenizer, self.max_length, self.seed = tokenizer, max_length, seed
+        self.synonyms: dict[str, str] = {}
+        self.ratios: dict[str, float] = {}
+
+    @torch.no_grad()
+    def fit(self, model: TopicCausalForSequenceClassification) -> None:
+        """With the encoder as it is before training."""
+        self.synonyms = nearest_words(self.texts, self.tokenizer, model.get_input_embeddings().weight)
+        rows = random.Random(self.seed).sample(range(len(self.texts)), min(len(self.texts), _SENTENCES_FOR_RATIOS))
+        rows.sort(key=lambda row: len(self.texts[row]))
+        batches = [rows[start : start + _BATCH_SIZE] for start in range(0, len(rows), _BATCH_SIZE)]
+        model.eval()
+        for edit in EDITS:
+            vectors = [model(**self._both(batch, edit, 0).to(model.device)).sentence_embedding for batch in batches]
+            self.ratios[edit] = least_squares_ratio(*torch.cat([both.unflatten(0, (2, -1)) for both in vectors], dim=1))
+
+    def save(self, folder: Path) -> None:
+        (folder / STATE_FILE).write_text(json.dumps({"ratios": self.ratios, "synonyms": self.synonyms}))
+
+    def resume(self, folder: Path) -> None:
+        if not (folder / STATE_FILE).exists():
+            raise InputError(f"{folder} was not trained with debias perturb. Resume with the run's own settings.")
+        state = json.loads((folder / STATE_FILE).read_text())
+        self.ratios, self.synonyms = state["ratios"], state["synonyms"]
+
+    def forward(self, model: torch.nn.Module, rows: torch.Tensor, step: int) -> tuple[Any, torch.Tensor]:
+        """The outputs for the original sentences, and the penalty."""
+        edit = EDITS[step % len(EDITS)]
+        both = model(**self._both(rows.tolist(), edit, step).to(rows.device), output_elbo=True)
+        outputs = type(both)(**{name: values[: len(rows)] for name, values in both.items()})
+        return outputs, ratio_penalty(outputs.logits, both.logits[len(rows) :], self.ratios[edit])
+
+    def _both(self, rows: list[int], edit: str, step: int) -> Any:
+        """The sentences and then their edited forms, which depend on the seed, the step and the row alone."""
+        texts = [self.texts[row] for row in rows]
+        texts += [
+            edited(self.texts[row], edit, self.synonyms, random.Random(f"{self.seed} {step} {row}")) for row in rows
+        ]
+        pairs = self.pairs and [self.pairs[row] for row in rows] * 2
+        return self.tokenizer(
+            texts, pairs, padding=True, truncation=True, max_length=self.max_length, return_tensors="pt"
+        )

@@ -1,0 +1,114 @@
+import csv
+import json
+import statistics
+from pathlib import Path
+
+import pytest
+from support.tiny import REPOSITORY, corpus
+
+from modeling_topic_cfd.cli.main import main
+from modeling_topic_cfd.experiments import runner
+from modeling_topic_cfd.experiments.cell import run_cell
+from modeling_topic_cfd.experiments.plan import Plan
+from modeling_topic_cfd.training.run_options import as_flags, parse_options
+
+EXPERIMENT = """
+datasets:
+  mine: {train_file: train.csv, test_file: test.csv}
+encoders: [encoder]
+settings: {max_steps: 2, topic_pretrain_steps: 2}
+"""
+
+
+@pytest.fixture(autouse=True)
+def files(encoder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    corpus(48).remove_columns("subject").to_csv("train.csv")
+    corpus(30, seed=1).remove_columns("subject").to_csv("test.csv")
+    Path("encoder").symlink_to(encoder)
+
+
+@pytest.fixture
+def started(monkeypatch):
+    """Cells run in this process, and are listed here."""
+    names = []
+
+    def run(job, folder):
+        names.append(folder.name)
+        folder.mkdir(exist_ok=True)
+        (folder / "job.json").write_text(json.dumps(job))
+        run_cell(folder)
+
+    monkeypatch.setattr(runner, "_run", run)
+    return names
+
+
+def experiment(more, *flags):
+    Path("grid.yaml").write_text(EXPERIMENT + more)
+    return main(["experiment", "grid.yaml", *flags])
+
+
+def test_tables_hold_the_mean_over_seeds_and_finished_cells_are_kept(started, capsys):
+    assert experiment("systems: [plain]\nseeds: [1, 2]") == 0
+    assert experiment("systems: {plain: , tfidf: , '=<b>': {gamma: 0}}\nseeds: [1, 2]") == 0
+    assert len(started) == len(set(started)) == 6
+    cells = json.loads(Path("out-grid/results.json").read_text())["cells"]
+    plain = [cells[f"mine__encoder__plain__seed-{seed}"] for seed in (1, 2)]
+    with Path("out-grid/results.csv").open() as file:
+        rows = {row["system"]: row for row in csv.DictReader(file)}
+    mean = statistics.mean(cell["scores"]["predict_mcc"] for cell in plain)
+    assert (float(rows["plain"]["mcc"]), list(rows)) == (mean, ["plain", "tfidf", "'=<b>"])
+    assert (float(rows["tfidf"]["mcc"]), float(rows["tfidf"]["mcc_difference"])) == pytest.approx((1, 1 - mean))
+    assert plain[0]["data_sha256"] == plain[1]["data_sha256"]
+    assert "torch" in plain[0]["versions"]
+    assert "| tfidf | 2 | 100.0 ± 0.0 |" in capsys.readouterr().out
+    assert "<b>" not in Path("out-grid/results.md").read_text()
+    assert not list(Path("out-grid").glob("**/model.safetensors"))
+    assert experiment("systems: {plain: {gamma: 1}}\nseeds: [1]") == 2
+    assert "other settings" in capsys.readouterr().err
+
+
+def test_a_cell_killed_after_saving_its_model_is_scored_without_training_again(started):
+    assert experiment("systems: [full]", "--keep-models") == 0
+    cell = Path("out-grid") / started[0]
+    before, written = (
+        json.loads((cell / "result.json").read_text()),
+        (cell / "model/model.safetensors").stat().st_mtime_ns,
+    )
+    for name in ("result.json", "model/predict_results.json"):
+        (cell / name).unlink()
+    assert experiment("systems: [full]", "--keep-models") == 0
+    assert (cell / "model/model.safetensors").stat().st_mtime_ns == written
+    assert json.loads((cell / "result.json").read_text())["scores"]["predict_loss"] == before["scores"]["predict_loss"]
+
+
+def test_a_failed_cell_does_not_stop_the_next(capsys):
+    assert experiment("systems: {broken: {clue_file: nowhere.txt}, tfidf: }") == 2
+    printed = capsys.readouterr()
+    assert all(words in printed.err for words in ("nowhere.txt", "1 of 2 runs failed"))
+    assert all(words in printed.out for words in ("| tfidf | 1 |", "Not finished"))
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        ("", "`systems` must list"),
+        ("systems: [fancy]", "'fancy' needs its options"),
+        ("systems: [full]\nbaseline: plain", "not among"),
+        ("systems: [full]\nsead: 1", "no key 'sead'"),
+        ("systems: {full: , odd: {gama: 1}}", "--gama"),
+        ("systems: {odd: {seed: 1}}", "sets seed itself"),
+    ],
+)
+def test_a_mistake_in_the_file_is_found_before_any_run(started, capsys, more, message):
+    assert experiment(more) == 2
+    assert (message in capsys.readouterr().err, started) == (True, [])
+
+
+@pytest.mark.parametrize(
+    "file", sorted((REPOSITORY / "examples/experiments").glob("*.yaml")), ids=lambda file: file.stem
+)
+def test_the_shipped_files_give_valid_options(file):
+    for cell in {cell.system: cell for cell in Plan.read(file).cells}.values():
+        options = parse_options(as_flags(runner._job(cell, None, False)["options"]))
+        assert (options.model.model_name_or_path, options.data.dataset_names) == (cell.encoder, [cell.dataset])
