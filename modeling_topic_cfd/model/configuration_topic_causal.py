@@ -19,7 +19,7 @@ class TopicCausalConfig(PreTrainedConfig):
     Args:
         encoder_config: Configuration of the encoder.
         backbone_name: The encoder's name on the Hub, for the model card. It is never fetched.
-        pooling: The sentence vector: `"cls"`, or one of the read-outs `"gru"`, `"lstm_gru"`, `"last3"`, `"last3_pooler"`.
+        pooling: The sentence vector: `"cls"`, or the read-out `"gru"`, `"lstm_gru"`, `"last3"`, `"last3_pooler"`.
         topic_model: `"neural"`; `"lda"` or `"pfa"`, fitted beforehand and frozen; or `"none"` to switch topics off.
         num_topics: Number of topics.
         topic_vocab_size: The most tokens that the bag of words can hold.

@@ -34,7 +34,7 @@ class FrozenTopicModel(TopicModel):
         weights = bag.new_ones(bag.shape[0], count)
         for _ in range(_ITERATIONS):
             expected = _exp_digamma(weights) if self.is_lda else weights
-            assigned = expected * ((bag / (expected @ self.word_weights + _TINY)) @ self.word_weights.T)
+            assigned = expected * ((bag / (expected @ self.word_weights).clamp(min=_TINY)) @ self.word_weights.T)
             # A trace of prior also for PFA: an empty bag then gives equal shares.
             weights = assigned + (1 / count if self.is_lda else 1e-6)
         return weights / weights.sum(-1, keepdim=True)

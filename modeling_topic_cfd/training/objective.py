@@ -20,7 +20,7 @@ def topic_loss(elbo_terms: torch.Tensor, kl_weight: float, gamma: float) -> torc
 
 
 def adjusted_cross_entropy(logits: torch.Tensor, batch: Mapping[str, Any], smoothing: float = 0.0) -> torch.Tensor:
-    """The mean of loss_weight · CE(softmax(logits + logit_offsets), label), with those of the two that the batch has."""
+    """The mean of loss_weight · CE(softmax(logits + logit_offsets), label), with whichever the batch has."""
     shifted = logits + batch.get("logit_offsets", 0)
     losses = functional.cross_entropy(shifted, batch["labels"].long(), reduction="none", label_smoothing=smoothing)
     return (losses * batch.get("loss_weight", 1)).mean()

@@ -5,10 +5,12 @@ import threading
 from pathlib import Path
 from types import SimpleNamespace
 
+import datasets
 import huggingface_hub
 import pytest
 
 from modeling_topic_cfd.data.arguments import DataArguments
+from modeling_topic_cfd.data.clues import Clues
 from modeling_topic_cfd.data.corpus import load_corpus
 from modeling_topic_cfd.data.named_sets import NAMED_SETS, RemoteFile
 from modeling_topic_cfd.errors import InputError
@@ -129,6 +131,7 @@ def test_offline_makes_no_request(server, monkeypatch):
         ("amcd-de", [5600, 466, 934], 650),
         ("amcd-ja", [5600, 466, 934], 96),
         ("semeval2020", [11702, 1298, 7000], 738),
+        ("mrpc", [3668, 408, 1725], 1147),
     ],
 )
 def test_published_sizes(name, sizes, test_positives, caplog):
@@ -136,6 +139,38 @@ def test_published_sizes(name, sizes, test_positives, caplog):
     assert [len(dataset) for dataset in corpus.splits.values()] == sizes
     assert sum(corpus.splits["test"]["label"]) == test_positives
     assert "differs from the published file" not in caplog.text
+
+
+@needs_real_data
+def test_the_sets_with_spans_or_three_classes_and_the_clue_lists():
+    spans = load("test", dataset_name="semeval2020-spans", data_dir=str(REAL_DATA)).splits["test"]
+    assert (len(spans), None in spans["antecedent"]) == (1950, False)
+    corpus = load("train test", dataset_name="clipeval", data_dir=str(REAL_DATA))
+    assert [len(dataset) for dataset in corpus.splits.values()] == [1280, 371]
+    assert corpus.label_names == ["negative", "neutral", "positive"]
+    assert {"wish", "hätte", "あれば"} <= set(Clues.load("amcd", str(REAL_DATA)).phrases)
+
+
+def test_other_sets_can_take_the_place_of_the_test_split(data_dir):
+    corpus = load("train validation test", dataset_name="amcd-en", test_dataset_name="amcd-de", data_dir=data_dir)
+    assert texts(corpus) == {"train": ["a", "b", "DE  Valid"], "validation": ["c"], "test": ["de test"]}
+
+
+def test_mrpc_keeps_its_quotes_and_clipeval_loses_them(write, tmp_path):
+    write("mrpc/msr_paraphrase_test.txt", '\ufeffQuality\t#1 String\t#2 String\r\n1\t"Go, he said.\tGo"\r\n0\ta\tb\r\n')
+    write("clipeval/entity_test1.txt", '"Well, ""fine""."\n0\nIt hurt.\n2\nSo.\n1\n')
+    pairs, events = (
+        load("test", dataset_name=name, data_dir=str(tmp_path)).splits["test"] for name in ("mrpc", "clipeval")
+    )
+    assert (pairs[0]["text"], pairs[0]["text_pair"], pairs["label"][:]) == ('"Go, he said.', 'Go"', [1, 0])
+    assert (events[0]["text"], events["label"][:]) == ('Well, "fine".', [2, 0, 1])
+
+
+def test_paws_x_comes_from_the_hub(monkeypatch):
+    asked, rows = [], datasets.Dataset.from_dict({"sentence1": ["a", "b"], "sentence2": ["c", "d"], "label": [0, 1]})
+    monkeypatch.setattr(datasets, "load_dataset", lambda *names: asked.append(names) or {"test": rows})
+    assert load("test", dataset_name="paws-x").splits["test"]["text_pair"][:] == ["c", "d"]
+    assert asked == [("google-research-datasets/paws-x", "en")]
 
 
 @needs_real_data

@@ -28,7 +28,7 @@ def variants(encoder, tmp_path_factory):
     folder, models = tmp_path_factory.mktemp("variants"), {}
     for name, options in VARIANTS.items():
         models[name] = new_model(encoder, **options)
-        trainer = new_trainer(encoder, folder / name, models[name], num_train_epochs=5)
+        trainer = new_trainer(encoder, folder / name, models[name], num_train_epochs=10)
         trainer.train()
         trainer.save_model()
     return folder, models
