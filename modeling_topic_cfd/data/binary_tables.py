@@ -21,20 +21,23 @@ def parquet_table(name: str, file: IO[bytes]) -> Table:
     import pyarrow.parquet as pq
 
     def contents() -> Iterator[Any]:
-        """The column names, then each row's cells."""
+        """The schema, then each row's cells."""
         with file:
             try:
                 # Without these options Arrow reads whole row groups ahead.
                 parquet = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
-                yield parquet.schema_arrow.names
+                yield parquet.schema_arrow
                 for batch in parquet.iter_batches(batch_size=1024, use_threads=False):
                     yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
             except (pa.ArrowException, OSError, ValueError) as error:
                 raise InputError(f"{name} is not readable Parquet ({first_line(error)}). Export it again.") from None
 
     stream = contents()
-    columns = next(stream)
-    return Table(name, columns, (Row(number, number + 1, list(cells)) for number, cells in enumerate(stream)), "record")
+    schema = next(stream)
+    rows = (Row(number, number + 1, list(cells)) for number, cells in enumerate(stream))
+    table = Table(name, schema.names, rows, "record")
+    table.arrow_types = schema.types
+    return table
 
 
 def xlsx_table(name: str, file: IO[bytes], expected: Collection[str]) -> Table:

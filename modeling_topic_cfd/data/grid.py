@@ -8,7 +8,6 @@ from typing import Any
 
 from modeling_topic_cfd.data.names import HEADER_NAMES, is_prose, is_value, name_key
 from modeling_topic_cfd.data.table import HEAD_ROWS, Row, Table, Tally, cell_text, counted
-from modeling_topic_cfd.errors import InputError
 
 logger = logging.getLogger(__name__)
 
@@ -121,10 +120,12 @@ def _rows(name: str, records: Iterable[Record], columns: list[str], has_header: 
     for number, (position, cells) in enumerate(records):
         if len(cells) != width:
             if not Row(number, position, cells[width:]).is_blank:
-                raise InputError(
+                problem = (
                     f"{name}, {unit} {position}: {len(cells)} cells, but the table has {counted(width, 'column')}. "
                     "Put double quotes around a text that contains the separator, or name every column."
                 )
+                yield Row(number, position, [""] * width, problem)
+                continue
             if len(cells) < width and not Row(number, position, cells).is_blank:
                 short.add(position)
             cells = cells[:width] + [""] * (width - len(cells))

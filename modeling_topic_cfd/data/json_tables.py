@@ -18,7 +18,7 @@ _KEY_SAMPLE = 1000  # records whose keys become the columns
 _DECODER = json.JSONDecoder(strict=False)  # people paste real tabs and line breaks into strings
 _SPACE = re.compile(r"\s*")
 
-Item = tuple[int, Any]  # position in the file, value
+Item = tuple[int, Any]  # position in the file, and the value or the InputError that says why there is none
 
 
 def json_table(name: str, lines: Iterator[str], expected: Collection[str], lines_expected: bool) -> Table:
@@ -85,7 +85,11 @@ def _line_items(name: str, lines: Iterable[str]) -> Iterator[Item]:
     for position, line in enumerate(lines, 1):
         if len(line) > MAX_ROW_CHARS:
             raise InputError(f"{name}, line {position}: longer than the limit of {MAX_ROW_CHARS:,} characters.")
-        for value in _parse(name, line, position) or [None]:
+        try:
+            values = _parse(name, line, position) or [None]
+        except InputError as error:
+            values = [error]
+        for value in values:
             yield position, value
 
 
@@ -132,8 +136,7 @@ def _table(name: str, items: Iterator[Item], expected: Collection[str], unit: st
     head = list(islice(items, _KEY_SAMPLE))
     items = chain(head, items)
     if any(isinstance(value, list) for _, value in head) and not any(isinstance(value, dict) for _, value in head):
-        cells = ((position, value if isinstance(value, list) else [value]) for position, value in items)
-        return grid_table(name, cells, expected, unit)
+        return grid_table(name, ((position, _cells(value)) for position, value in items), expected, unit)
 
     columns: list[str] = []
     index: dict[str, int] = {}
@@ -159,9 +162,15 @@ def _table(name: str, items: Iterator[Item], expected: Collection[str], unit: st
             for key, cell in _fields(value, name, unit, position).items():
                 if key in index:
                     row[index[key]] = cell
-            yield Row(number, position, row)
+            yield Row(number, position, row, str(value) if isinstance(value, InputError) else None)
 
     return Table(name, columns, rows(), unit)
+
+
+def _cells(value: Any) -> list[Any]:
+    if isinstance(value, InputError):
+        raise value
+    return value if isinstance(value, list) else [value]
 
 
 def _fields(value: Any, name: str, unit: str, position: int, depth: int = 0) -> dict[str, Any]:
@@ -169,7 +178,7 @@ def _fields(value: Any, name: str, unit: str, position: int, depth: int = 0) -> 
     if depth > MAX_NESTING:
         raise _too_deep(f"{name}, {unit} {position}")
     if not isinstance(value, dict):
-        return {} if value is None else {"text": value}
+        return {} if value is None or isinstance(value, InputError) else {"text": value}
     fields = {}
     for key, cell in value.items():
         if isinstance(cell, dict):

@@ -15,7 +15,7 @@ from modeling_topic_cfd.data.lines import ByteStream, read_lines, readable, unzi
 from modeling_topic_cfd.data.table import MAX_ROW_CHARS, Row, Table
 from modeling_topic_cfd.errors import InputError
 
-__all__ = ["Row", "Table", "open_table"]
+__all__ = ["Row", "Table", "open_table", "stream_table"]
 
 _PARQUET, _ZIP = b"PAR1", b"PK\x03\x04"
 _UNSUPPORTED = {
@@ -42,20 +42,24 @@ def open_table(path: str | os.PathLike[str], expected_columns: Collection[str] =
         if not file.exists():
             raise InputError(f"{name} does not exist. Check the path.")
         raw = ByteStream(file.open("rb"))
-    stream = unzipped(raw, name)
+    return stream_table(name, raw, expected_columns, file)
 
+
+def stream_table(name: str, raw: ByteStream, expected_columns: Collection[str], file: Path | None = None) -> Table:
+    """Without a `file`, and so without an extension, the content alone tells the format."""
+    stream = unzipped(raw, name)
     for magic, what in _UNSUPPORTED.items():
         if stream.head.startswith(magic):
             stream.close()
             raise InputError(f"{name} is {what}.")
     if stream.head.startswith((_PARQUET, _ZIP)):
         with readable(name), stream:
-            seekable = file.open("rb") if stream is raw and file.is_file() else _spooled(stream)
+            seekable = file.open("rb") if stream is raw and file and file.is_file() else _spooled(stream)
         if stream.head.startswith(_PARQUET):
             return parquet_table(name, seekable)
         return xlsx_table(name, seekable, expected_columns)
 
-    suffix = Path(file.name.lower().removesuffix(".gz")).suffix
+    suffix = Path(file.name.lower().removesuffix(".gz")).suffix if file else ""
     if suffix in (".xlsx", ".parquet") and stream.head:
         stream.close()
         raise InputError(f"{name} is not really a {suffix} file. Export it again, or give it its true extension.")

@@ -25,6 +25,7 @@ class Row(NamedTuple):
     number: int  # from 0, below the header
     position: int  # from 1, as an editor shows it; see `Table.unit`
     cells: list[Any]  # one for each column
+    problem: str | None = None  # why the row can't be read, as a whole message; its cells are then empty
 
     @property
     def is_blank(self) -> bool:
@@ -41,11 +42,22 @@ class Table:
         self.columns = columns  # "1", "2", ... where the file names none
         self.unit = unit  # what `Row.position` counts
         self.has_header = has_header
+        self.arrow_types: list[Any] | None = None  # of the columns, where the file declares them
         rest = iter(rows)
         self.head = list(islice(rest, HEAD_ROWS))
         self._rows = chain(self.head, rest)
+        problem = next((row.problem for row in self.head if row.problem), None)
+        if problem and all(row.is_blank for row in self.head):
+            raise InputError(problem)  # the fault is the file's, not a row's
 
     def __iter__(self) -> Iterator[Row]:
+        for row in self._rows:
+            if row.problem:
+                raise InputError(row.problem)
+            yield row
+
+    def with_unreadable_rows(self) -> Iterator[Row]:
+        """For callers that count such rows. Plain iteration refuses them."""
         return self._rows
 
     def place(self, row: Row) -> str:

@@ -1,58 +1,129 @@
 """Stream the texts of a file or of standard input, for detection."""
 
 import io
+import logging
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
 
 from modeling_topic_cfd.data.columns import find_text_column, named_column
-from modeling_topic_cfd.data.lines import ByteStream, read_lines, unzipped
-from modeling_topic_cfd.data.reader import open_table
+from modeling_topic_cfd.data.delimited import plain_table
+from modeling_topic_cfd.data.lines import ByteStream, read_lines
+from modeling_topic_cfd.data.reader import open_table, stream_table
 from modeling_topic_cfd.data.table import Row, Table, Tally
 from modeling_topic_cfd.errors import InputError
 
+logger = logging.getLogger(__name__)
+
 _OPTION = "--text-column"
 _STDIN = "standard input"
+_MOST_LISTED_ROWS = 1000
+
+
+class Document(NamedTuple):
+    row: int  # from 0, below the header
+    text: str
+    cells: Sequence[Any] = ()
+
+
+@dataclass
+class SkippedRows:
+    places: Tally  # as an editor counts, for messages
+    rows: list[int] = field(default_factory=list)  # as the output counts
+
+    def add(self, row: Row) -> None:
+        self.places.add(row.position)
+        if len(self.rows) < _MOST_LISTED_ROWS:
+            self.rows.append(row.number)
+
+
+class Texts:
+    """A table's text column, to be read once. Rows that are passed over keep their numbers, and are counted."""
+
+    def __init__(self, table: Table, column: int, typed_rows: Iterator[Row] | None = None) -> None:
+        self.table = table
+        self.column = column
+        self.is_typed = typed_rows is not None
+        self.empty = SkippedRows(Tally(table.unit))
+        self.unreadable = SkippedRows(Tally(table.unit))
+        self._rows = typed_rows or table.with_unreadable_rows()
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str], text_column: str | None = None) -> Self:
+        """A missing file or column is reported here, before a model is loaded. "-" is standard input."""
+        expected = [text_column] if text_column else []
+        if os.fspath(path) != "-":
+            table = open_table(path, expected)
+        elif sys.stdin.isatty() and not text_column:
+            # The rows bypass the table, whose look-ahead would keep someone who is typing waiting.
+            return cls(Table(_STDIN, ["text"], ()), 0, _typed_rows())
+        else:
+            table = stream_table(_STDIN, _standard_input(), expected)
+        if not table.head:
+            raise _no_text(table)
+        column = named_column(table, text_column, _OPTION) if text_column else find_text_column(table, _OPTION)
+        return cls(table, column)
+
+    @classmethod
+    def of(cls, name: str, texts: Sequence[str]) -> Self:
+        return cls(plain_table(name, texts), 0)
+
+    def documents(self, is_blank: Callable[[str], bool] = str.isspace, strict: bool = False) -> Iterator[Document]:
+        """With `strict`, an unreadable row is an error."""
+        found, first_problem = False, None
+        for row in self._rows:
+            try:
+                text = self._text(row)
+            except InputError as problem:
+                if strict:
+                    raise
+                if first_problem is None:  # now, since the end of a big file may be hours away
+                    logger.warning("%s Such rows are skipped and counted.", first_problem := problem)
+                self.unreadable.add(row)
+                continue
+            if not text or is_blank(text):
+                self.empty.add(row)
+            else:
+                found = True
+                yield Document(row.number, text, row.cells)
+        if not found:
+            raise first_problem or _no_text(self.table, self.column)
+        self.empty.places.warn(self.table.name, "skipped for having no text")
+        self.unreadable.places.warn(self.table.name, "skipped for being unreadable")
+
+    def _text(self, row: Row) -> str:
+        if row.problem:
+            raise InputError(row.problem)
+        return self.table.text(row, self.column)
 
 
 def read_texts(path: str | os.PathLike[str], text_column: str | None = None) -> Iterator[tuple[int, str]]:
-    """Yield (row from 0, text). "-" is standard input, with one text on each line.
-
-    Rows without text keep their number, and a warning counts them at the end. A missing file or column is
-    reported by this call itself, so that it can be made before a model is loaded.
-    """
-    if os.fspath(path) == "-":
-        if text_column is not None:
-            raise InputError(f"Standard input is read as one text a line. Leave out {_OPTION}, or name a file.")
-        # The rows bypass the table, whose look-ahead would keep someone who is typing waiting.
-        return _texts(Table(_STDIN, ["text"], ()), _stdin_rows(), 0)
-    table = open_table(path, [text_column] if text_column else ())
-    if not table.head:
-        raise _no_text(table)
-    column = named_column(table, text_column, _OPTION) if text_column else find_text_column(table, _OPTION)
-    return _texts(table, iter(table), column)
+    """(row from 0, text) for each row with text. An unreadable row is an error."""
+    return ((row, text) for row, text, _ in Texts.open(path, text_column).documents(strict=True))
 
 
-def _stdin_rows() -> Iterator[Row]:
+def count_rows(path: str | os.PathLike[str], text_column: str | None = None) -> int:
+    """A pass of its own, which keeps quiet about what the real one will report."""
+    readers = logging.getLogger(__package__)
+    level = readers.level
+    readers.setLevel(logging.ERROR)
+    try:
+        return sum(1 for _ in Texts.open(path, text_column).table.with_unreadable_rows())
+    finally:
+        readers.setLevel(level)
+
+
+def _standard_input() -> ByteStream:
     # Notebooks and test runners replace standard input with a stream that has no bytes underneath.
     buffer = getattr(sys.stdin, "buffer", None) or io.BytesIO(sys.stdin.read().encode())
-    lines = read_lines(unzipped(ByteStream(buffer, close_stream=False), _STDIN), _STDIN)
-    for number, line in enumerate(lines):
+    return ByteStream(buffer, close_stream=False)
+
+
+def _typed_rows() -> Iterator[Row]:
+    for number, line in enumerate(read_lines(_standard_input(), _STDIN)):
         yield Row(number, number + 1, [line])
-
-
-def _texts(table: Table, rows: Iterator[Row], column: int) -> Iterator[tuple[int, str]]:
-    empty, found = Tally(table.unit), False
-    for row in rows:
-        text = table.text(row, column)
-        if text.strip():
-            found = True
-            yield row.number, text
-        else:
-            empty.add(row.position)
-    if not found:
-        raise _no_text(table, column)
-    empty.warn(table.name, "skipped for having no text")
 
 
 def _no_text(table: Table, column: int | None = None) -> InputError:
