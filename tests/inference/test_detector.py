@@ -1,15 +1,19 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
-from support.tiny import SENTENCES, corpus, probabilities
+from support.tiny import SENTENCES, corpus, new_model, probabilities
 from transformers import AutoModel
 
 from modeling_topic_cfd import Detector
+from modeling_topic_cfd.data.texts import Document
 from modeling_topic_cfd.errors import InputError
 from modeling_topic_cfd.inference.batching import length_sorted_batches
+from modeling_topic_cfd.inference.chunks import CHUNK_CHARACTERS, CHUNK_SIZE, chunked
 from modeling_topic_cfd.inference.decision import Decision
-from modeling_topic_cfd.inference.detector import CHUNK_SIZE
+from modeling_topic_cfd.inference.windows import reading_windows
 
-TEXTS = [*SENTENCES, *corpus(200, seed=3)["text"], "kettle " * 5000 + "wish"]
+TEXTS = [*SENTENCES, *corpus(200, seed=3)["text"], "kettle " * 61 + "wish"]  # the last just fills the window
 
 
 def column(results, name):
@@ -19,7 +23,7 @@ def column(results, name):
 @pytest.mark.parametrize("engine", ["torch", "onnx"])
 def test_exact_engines_match_the_model_in_input_order(checkpoint, trained, tokenizer, engine):
     results = Detector(checkpoint, engine=engine).detect(TEXTS)
-    output = trained(**tokenizer(TEXTS, padding=True, truncation=True, max_length=64, return_tensors="pt"))
+    output = trained(**tokenizer(TEXTS, padding=True, return_tensors="pt"))
     assert (column(results, "row"), column(results, "sentence")) == (list(range(len(TEXTS))), TEXTS)
     assert column(results, "probability") == pytest.approx(output.logits.softmax(-1)[:, 1].tolist(), abs=1e-5)
     assert column(results, "topic") == output.topic_proportions.argmax(1).tolist()
@@ -42,6 +46,46 @@ def test_int8_results_depend_only_on_their_own_chunk(checkpoint):
     later = list(corpus(40, seed=9)["text"])
     together = column(detector.detect(first_chunk + later), "probability")
     assert together == column(detector.detect(first_chunk) + detector.detect(later), "probability")
+
+
+def test_long_documents_make_smaller_chunks():
+    documents = [Document(row, "x" * (CHUNK_CHARACTERS // 2)) for row in range(5)]
+    assert [len(chunk) for chunk in chunked(documents)] == [2, 2, 1]
+
+
+def test_documents_are_split_unless_told_otherwise(checkpoint):
+    detector = Detector(checkpoint, engine="torch")
+    texts = ["<br>", f" 😀 {SENTENCES[0]}<br>{SENTENCES[1]}\n"]
+    results = detector.detect(texts)
+    assert [texts[r["row"]][r["start"] : r["end"]] for r in results] == [f"😀 {SENTENCES[0]}", SENTENCES[1]]
+    assert column(results, "label") == ["counterfactual", "not-counterfactual"]
+    assert column(detector.detect(texts, split=False), "sentence") == [texts[1].strip()]
+
+
+@pytest.mark.parametrize("engine", ["torch", "onnx"])
+@pytest.mark.parametrize("text", ["kettle " * 62 + "wish", "a,b;" * 400, "kettle" + " " * 2000 + "harp, " * 90 + "a"])
+def test_windows_overlap_cover_the_sentence_and_are_not_cut(checkpoint, tokenizer, engine, text):
+    (windows,) = reading_windows([text], Detector(checkpoint, engine=engine)._engine, 64)
+    assert (windows[0][0], windows[-1][1], len(windows) > 1) == (0, len(text), True)
+    assert all(first[0] < second[0] < first[1] for first, second in pairwise(windows))
+    assert max(len(tokenizer(text[start:end]).input_ids) for start, end in windows) == 64
+
+
+def test_a_long_sentence_gets_its_likeliest_window_and_that_windows_spans(encoder, tokenizer, tmp_path):
+    new_model(encoder, span_head=True).save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    detector = Detector(tmp_path, engine="torch", threshold=0)
+    sentence = " ".join(corpus(60)["text"])
+    (windows,) = reading_windows([sentence], detector._engine, 64)
+    alone = detector.detect([sentence[start:end] for start, end in windows])
+    best = max(alone, key=lambda result: result["probability"])
+    assert best["row"] > 0
+    text = f"Tulip!\n\n{sentence}"
+    result = detector.detect(text)[1]
+    assert (result["sentence"], result["probability"]) == (sentence, pytest.approx(best["probability"], abs=1e-5))
+    span = result["antecedent"]
+    assert span["start"] == 8 + windows[best["row"]][0] + best["antecedent"]["start"]
+    assert text[span["start"] : span["end"]] == span["text"] == best["antecedent"]["text"]
 
 
 def test_duplicates_are_computed_once(checkpoint):
