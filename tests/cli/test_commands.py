@@ -24,7 +24,10 @@ def detect(checkpoint, flags):
 
 
 def test_a_file_becomes_json_lines_with_its_row_numbers(checkpoint, tmp_path, capsys):
-    assert detect(checkpoint, "reviews.csv --output found.jsonl --no-split --class-prior 0.1 --threshold 0.2") == 0
+    assert (
+        detect(checkpoint, "reviews.csv --output found.jsonl --keep-columns none --class-prior 0.1 --threshold 0.2")
+        == 0
+    )
     detector = Detector(checkpoint, engine="torch", class_prior=0.1, threshold=0.2)
     found = [json.loads(line) for line in (tmp_path / "found.jsonl").read_text("utf-8").splitlines()]
     assert found == detector.detect([SENTENCES[0], "", "日本語 tulip"])
@@ -51,6 +54,11 @@ def test_text_and_standard_input_go_to_standard_output(checkpoint, capsys, monke
         ("reviews.csv --model nowhere", "neither a folder"),
         ("reviews.csv --model .", "no readable config.json"),
         ("reviews.csv --output found.xls", "JSON Lines"),
+        ("reviews.csv --output .", "is a folder"),
+        ("reviews.csv --output reviews.csv/found.csv", "can't be written"),
+        ("reviews.csv --format csv", "is for standard output"),
+        ("reviews.csv --keep-columns id,product", "no column 'product'"),
+        ("--text <br>", "--text is empty"),
         ("found.jsonl", "is the input file"),
     ],
 )

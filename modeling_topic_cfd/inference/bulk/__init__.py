@@ -1,0 +1,1 @@
+"""Detection over whole files: output formats, resuming, and several processes."""
