@@ -5,6 +5,7 @@ language only, and loading one takes far longer than splitting a review.
 """
 
 import re
+from unicodedata import normalize
 
 
 def _words(words: str) -> frozenset[str]:
@@ -54,7 +55,7 @@ def starts_with_opener(text: str) -> bool:
 
 def is_inner_stop(before: str, after: str) -> bool:
     """Whether the sentence goes on after a full stop. `before` and `after` are the few words on either side of it."""
-    *earlier, token = ["", *before.lower().split()] if before.strip() else ["", ""]
+    *earlier, token = ["", "", *normalize("NFC", before).lower().split()]
     last = _LAST_WORD.search(token)
     if last is None:
         return False
@@ -75,5 +76,5 @@ def is_inner_stop(before: str, after: str) -> bool:
 
 
 def _next_word(text: str) -> str:
-    word = _NEXT_WORD.match(text)
+    word = _NEXT_WORD.match(normalize("NFC", text))
     return word[0].lower() if word else ""

@@ -17,14 +17,16 @@ _ONLY_TAGS = re.compile(rf"(?:\s|{_TAG})*+", re.IGNORECASE)
 _LINE_END = r"(?:\r\n?+|[\n\x85\u2028])"
 _PARAGRAPH_END = re.compile(rf"{_TAG}|{_LINE_END}[^\S\r\n]*+{_LINE_END}|[\f\u2029]", re.IGNORECASE)
 _LIST_ITEM = re.compile(r"^[ \t]*+(?:[-+*•–] |[・•]|\d\d?[.)] )", re.MULTILINE)
-_LINE_BREAK = re.compile("[\r\n\x85\u2028]")
+_OTHER_SPACE = re.compile(r"[^\S ]")
+_EMPHASIS_TAG = re.compile(r"<(/?)(?:[biu]|em|strong|span)>", re.IGNORECASE)
 _NOT_ONE_UNIT = re.compile("[\ud800-\udfff\U00010000-\U0010ffff]")
 
 _EMOJI = r"(?:[\u2600-\u27bf\u2b00-\u2bff\ufe0f\u200d]|[:;]-?[()DP](?!\w))"
-_TRAILING_EMOJI = re.compile(rf"(?:{_EMOJI}\s*)*+")
+_JAPANESE_ASIDE = r"[(（]苦?[笑泣汗涙][)）]|[wｗ笑]++$"
+_TRAILING_EMOJI = re.compile(rf"(?:(?:{_EMOJI}|{_JAPANESE_ASIDE})\s*)*+")
 # ICU sees no end before a small letter, without a space, or at an emoji.
 _MISSED_END = re.compile(
-    rf"\.(?<=[^\W\d_]{{2}}\.)(?: +(?=[a-zäöü])|(?=[A-ZÄÖÜ]))|{_EMOJI}(?<!\bI .)(?<!\bI ..) +(?=[A-ZÄÖÜ])"
+    rf"\.(?<=[^\s\d.]{{2}}\.)(?: +(?=[a-zäöü])|(?=[A-ZÄÖÜ]))|{_EMOJI}(?<!\bI .)(?<!\bI ..) +(?=[A-ZÄÖÜ])"
 )
 _WORD_CHARACTER = re.compile(r"[^\W_]")
 _OPENING_BRACKETS = "「『（【〈《(["
@@ -45,7 +47,7 @@ def split_sentences(text: str) -> list[Span]:
     sentences = []
     for offset, end in _paragraphs(text):
         start = offset
-        for cut in _sentence_ends(_LINE_BREAK.sub(" ", text[offset:end])):
+        for cut in _sentence_ends(_as_one_line(text[offset:end])):
             sentences.append(trimmed(text, start, offset + cut))
             start = offset + cut
     return sentences
@@ -61,6 +63,11 @@ def _paragraphs(text: str) -> Iterator[Span]:
         if text[start:gap_start].strip():
             yield trimmed(text, start, gap_start)
         start = max(start, gap_end)
+
+
+def _as_one_line(paragraph: str) -> str:
+    """Of the same length. Tags such as `<b>` become brackets, which ICU knows how to pass over."""
+    return _EMPHASIS_TAG.sub(lambda tag: (")" if tag[1] else "(") * len(tag[0]), _OTHER_SPACE.sub(" ", paragraph))
 
 
 def _sentence_ends(paragraph: str) -> Iterator[int]:

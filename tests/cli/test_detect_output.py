@@ -141,6 +141,12 @@ def test_kept_columns_keep_their_types(checkpoint):
     assert kept == [[2**60, "2024-03-01", 4.5, ["ä"]], [None, None, None, []]]
 
 
+def test_a_column_nested_too_deeply_can_be_left_out(checkpoint, capsys):
+    Path("in.jsonl").write_text('{"text": "a", "tags": ' + "[" * 600 + "]" * 600 + "}")
+    assert (detect(checkpoint, "in.jsonl"), detect(checkpoint, "in.jsonl --keep-columns none")) == (2, 0)
+    assert "Leave it out of --keep-columns" in capsys.readouterr().err
+
+
 def test_a_piped_table_becomes_piped_parquet(checkpoint, monkeypatch, capsysbinary):
     piped = gzip.compress("id;Review\n7;Schöne Tür\n".encode("cp1252"))
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(piped)))

@@ -34,6 +34,9 @@ def sentences(text):
         "... Well.| Yes!!! ???",
         "Cut \ud83d here.| Null \x00 there.",
         "👍",
+        "壊れた。（笑）|買うかも？ｗ",
+        "Scho\u0308ne Tu\u0308r.| Gut etc.| Wa\u0308re es so.\xa0|ich\xa0auch",
+        "<b>It broke.</b>| <i>Very</i> sad.|<b>No.</b>",
     ],
 )
 def test_sentences_end_where_a_reader_would_end_them(marked):

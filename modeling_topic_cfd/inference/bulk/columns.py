@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ...data.columns import named_column
+from ...data.json_tables import MAX_NESTING
 from ...data.table import cell_text
 from ...data.texts import Texts
+from ...errors import InputError
 from ...model.spans import SPAN_NAMES
 from ..detector import Result
 
@@ -70,7 +72,7 @@ def kept_columns(texts: Texts, wanted: str | None) -> list[KeptColumn]:
     return kept
 
 
-def json_value(cell: Any) -> Any:
+def json_value(cell: Any, depth: int = 0) -> Any:
     """A cell as JSON can hold it. Numbers, truth values and lists stay what they are."""
     if isinstance(cell, str):
         return cell_text(cell)
@@ -78,10 +80,12 @@ def json_value(cell: Any) -> Any:
         return cell
     if isinstance(cell, float):
         return cell if math.isfinite(cell) else None
+    if depth > MAX_NESTING:
+        raise InputError(f"A column is nested more than {MAX_NESTING} levels deep. Leave it out of --keep-columns.")
     if isinstance(cell, list | tuple):
-        return [json_value(item) for item in cell]
+        return [json_value(item, depth + 1) for item in cell]
     if isinstance(cell, dict):
-        return {cell_text(key): json_value(item) for key, item in cell.items()}
+        return {cell_text(key): json_value(item, depth + 1) for key, item in cell.items()}
     if isinstance(cell, datetime.date | datetime.time):
         return cell.isoformat()
     return cell_text(cell)
