@@ -20,7 +20,7 @@ NEW_SENTENCES = [
     "If the battery runs low, a small light starts to blink.",
     "I would recommend this book to any gardener.",
 ]
-output_dir = sys.argv[1] if len(sys.argv) > 1 else "out-demo"
+output_dir = sys.argv[1] if len(sys.argv) > 1 else "out-training"
 encoder = sys.argv[2] if len(sys.argv) > 2 else "sentence-transformers/all-MiniLM-L6-v2"
 
 set_seed(42)

@@ -1,6 +1,6 @@
 """Use a trained model with transformers alone: topic-cfd need not be installed.
 
-python examples/use_checkpoint.py out-demo
+python examples/use_checkpoint.py out-training
 """
 
 import sys

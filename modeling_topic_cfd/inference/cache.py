@@ -23,7 +23,7 @@ def built_once(kind: str, owner: str, version: str, build: Callable[[Path], Any]
     if manifest := _read_manifest(folder):
         return folder, manifest["result"]
     home.mkdir(parents=True, exist_ok=True)
-    with FileLock(home.with_suffix(".lock")):
+    with FileLock(home.with_name(f"{owner}.lock")):
         if manifest := _read_manifest(folder):
             return folder, manifest["result"]
         # All that is here is outdated, damaged, or what a killed process left.

@@ -34,4 +34,4 @@ def ready_checkpoint() -> Path:
 
     # The settings hold the hash of the weights.
     detector = xxhash.xxh64_hexdigest((FOLDER / SETTINGS_FILE).read_bytes())
-    return built_once("detectors", detector, f"v{__version__}", build)[0]
+    return built_once("detectors", f"{detector}-{__version__}", "checkpoint", build)[0]
