@@ -7,7 +7,9 @@ if TYPE_CHECKING:
     from .inference.detector import Detector
     from .model.configuration_topic_causal import TopicCausalConfig
     from .model.modeling_topic_causal import TopicCausalForSequenceClassification
+    from .reporting.explainer import Explainer
     from .training.arguments import CausalTrainingArguments
+    from .training.run import run_cfd
     from .training.trainer import CausalTrainer
 
 __version__ = "0.1.0"
@@ -15,8 +17,10 @@ __all__ = [
     "CausalTrainer",
     "CausalTrainingArguments",
     "Detector",
+    "Explainer",
     "TopicCausalConfig",
     "TopicCausalForSequenceClassification",
+    "run_cfd",
 ]
 
 # Imported on first use, so that the command line and the ONNX engines start without torch.
@@ -24,8 +28,10 @@ _MODULE_OF = {
     "CausalTrainer": ".training.trainer",
     "CausalTrainingArguments": ".training.arguments",
     "Detector": ".inference.detector",
+    "Explainer": ".reporting.explainer",
     "TopicCausalConfig": ".model.modeling_topic_causal",  # which registers both classes
     "TopicCausalForSequenceClassification": ".model.modeling_topic_causal",
+    "run_cfd": ".training.run",
 }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from .. import __version__
-from . import detect, export, rates, report, sample, train
+from . import detect, experiment, explain, export, rates, report, sample, train
 from .console import USER_ERROR, run_command
 
 
@@ -27,6 +27,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     rates.add_options(commands.add_parser("rates", help="the share of counterfactuals in a detection output"))
     sample.add_options(commands.add_parser("sample", help="draw sentences to label, for corrected rates"))
     report.add_options(commands.add_parser("report", help="an HTML page about a detection output or a training run"))
+    explain.add_options(commands.add_parser("explain", help="show why a sentence got its label"))
+    experiment.add_options(commands.add_parser("experiment", help="compare systems over data sets, encoders and seeds"))
     export.add_options(commands.add_parser("export", help="write or push a checkpoint or a standalone ONNX model"))
     options = parser.parse_args(arguments)
     return run_command(lambda: options.command(options))

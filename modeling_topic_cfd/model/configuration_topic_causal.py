@@ -8,7 +8,8 @@ from .label_prior import prior_distribution
 
 FORMAT_VERSION = 1
 COUNTERFACTUAL_LABELS = ("not-counterfactual", "counterfactual")
-TOPIC_MODELS = ("neural", "none")
+TOPIC_MODELS = ("neural", "lda", "pfa", "none")
+POOLINGS = ("cls", "gru", "lstm_gru", "last3", "last3_pooler")
 TOPIC_DECODERS = ("frequency", "relu")
 
 
@@ -18,7 +19,8 @@ class TopicCausalConfig(PreTrainedConfig):
     Args:
         encoder_config: Configuration of the encoder.
         backbone_name: The encoder's name on the Hub, for the model card. It is never fetched.
-        topic_model: `"neural"`, or `"none"` to switch topics off.
+        pooling: The sentence vector: `"cls"`, or the read-out `"gru"`, `"lstm_gru"`, `"last3"`, `"last3_pooler"`.
+        topic_model: `"neural"`; `"lda"` or `"pfa"`, fitted beforehand and frozen; or `"none"` to switch topics off.
         num_topics: Number of topics.
         topic_vocab_size: The most tokens that the bag of words can hold.
         topic_hidden_size: Width of the topic model's hidden layer.
@@ -33,6 +35,7 @@ class TopicCausalConfig(PreTrainedConfig):
         train_prior: The class shares that the model was trained under. Set by training.
         temperature: Predictions divide the logits by it. Set by calibration.
         topic_word_table: Each topic's most typical whole words. Set by training.
+        topic_shares: The share of the training sentences that each topic leads. Set by training.
         format_version: Version of the checkpoint format.
     """
 
@@ -49,6 +52,7 @@ class TopicCausalConfig(PreTrainedConfig):
 
     encoder_config: Any = None
     backbone_name: str | None = None
+    pooling: str = "cls"
     topic_model: str = "neural"
     num_topics: int = 15
     topic_vocab_size: int = 2000
@@ -62,6 +66,7 @@ class TopicCausalConfig(PreTrainedConfig):
     train_prior: list[float] | None = None
     temperature: float = 1.0
     topic_word_table: list[list[str]] | None = None
+    topic_shares: list[float] | None = None
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self, **kwargs: Any) -> None:
@@ -75,7 +80,7 @@ class TopicCausalConfig(PreTrainedConfig):
             self.encoder_config = self.encoder_config.to_dict()
         if self.encoder_config is not None:
             self.encoder_config = AutoConfig.for_model(**{**self.encoder_config, "_name_or_path": ""})
-        if self.id2label is None and kwargs.get("num_labels", 2) == 2:
+        if not getattr(self, "id2label", None) and kwargs.get("num_labels", 2) == 2:
             self.id2label = dict(enumerate(COUNTERFACTUAL_LABELS))
         super().__post_init__(**kwargs)
         self.label2id = {name: index for index, name in self.id2label.items()}
@@ -83,7 +88,7 @@ class TopicCausalConfig(PreTrainedConfig):
 
     def check_options(self) -> None:
         """Raise a `ValueError` that names the first option with an impossible value."""
-        for name, choices in (("topic_model", TOPIC_MODELS), ("topic_decoder", TOPIC_DECODERS)):
+        for name, choices in (("pooling", POOLINGS), ("topic_model", TOPIC_MODELS), ("topic_decoder", TOPIC_DECODERS)):
             if getattr(self, name) not in choices:
                 raise ValueError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}.")
         for name, least in (("num_labels", 2), ("num_topics", 2), ("topic_vocab_size", 1), ("max_input_length", 4)):

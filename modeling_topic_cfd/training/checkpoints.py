@@ -8,11 +8,15 @@ from typing import Any
 from transformers import Trainer
 from transformers.trainer import TRAINING_ARGS_NAME
 
+from ..evaluation.topic_quality import topic_shares
+from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
+from .arguments import CausalTrainingArguments
 from .card import CardFacts, write_card
+from .debias.perturbation import Perturbations
 from .lora import LoraAdapters
+from .predictions import PREDICTIONS_FILE
 from .topic_corpus import WORDS_KEPT_PER_TOPIC, TopicCorpus
 
-PREDICTIONS_FILE = "predictions.jsonl"
 # The Hub leaves out of an upload what the folder's .gitignore names: here users' text, and Trainer's pickle.
 _NOT_FOR_UPLOAD = (PREDICTIONS_FILE, TRAINING_ARGS_NAME)
 
@@ -20,16 +24,24 @@ _NOT_FOR_UPLOAD = (PREDICTIONS_FILE, TRAINING_ARGS_NAME)
 class CheckpointingTrainer(Trainer):
     """Every checkpoint is complete: code, merged weights and current topic words. The final one also has a card."""
 
+    model: TopicCausalForSequenceClassification
+    args: CausalTrainingArguments
+    train_dataset: Any
+    compute_metrics: Any
+    optimizer: Any
+    optimizer_cls_and_kwargs: Any
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.card_facts = CardFacts()
         self._adapters: LoraAdapters | None = None
+        self._perturbations: Perturbations | None = None
         self._topic_corpus: TopicCorpus | None = None
         self._inherited_topic_words: list[list[str]] | None = None
 
     def _describe_topics(self) -> dict[str, float]:
         """Bring the topics' words up to date, and measure the topics on the training sentences."""
-        if self._topic_corpus is None:
+        if self._topic_corpus is None or self.model.topic_model is None:
             return {}
         proportions = self._topic_corpus.proportions(self.model.topic_model)
         table = self._topic_corpus.typical_words(proportions)
@@ -38,6 +50,7 @@ class CheckpointingTrainer(Trainer):
             pairs = zip(table, self._inherited_topic_words, strict=True)
             table = [list(dict.fromkeys(new + old))[:WORDS_KEPT_PER_TOPIC] for new, old in pairs]
         self.model.config.topic_word_table = table
+        self.model.config.topic_shares = topic_shares(proportions).round(4).tolist()
         self.card_facts.topic_quality = self._topic_corpus.quality(table, proportions)
         return self.card_facts.topic_quality
 
@@ -60,6 +73,8 @@ class CheckpointingTrainer(Trainer):
         super()._save(str(folder), state_dict if self._adapters is None else self._adapters.merged_state_dict())
         if self._adapters is not None:
             self._adapters.save(folder)
+        if self._perturbations is not None:
+            self._perturbations.save(folder)
         (folder / TRAINING_ARGS_NAME).unlink()
         (folder / "training_args.json").write_text(json.dumps(self.args.to_dict(), indent=2, default=str))
         if not self.is_in_train:

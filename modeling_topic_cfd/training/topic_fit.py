@@ -9,9 +9,11 @@ from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
 from transformers import PreTrainedTokenizerBase
 
+from ..model.frozen_topics import FrozenTopicModel
 from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
 from ..model.topic_model import NeuralTopicModel
 from .arguments import CausalTrainingArguments
+from .frozen_fit import fit_frozen_topics
 from .objective import topic_loss
 from .topic_corpus import TopicCorpus
 from .vocabulary import choose_vocabulary
@@ -48,12 +50,14 @@ def fit_topics(
     model.config.topic_word_table = None
     if len(vocabulary) < 2 * model.config.num_topics:
         logger.warning(f"Only {len(vocabulary)} content words recur in the training data: the topics will say little.")
-    if not vocabulary or not args.topic_pretrain_steps:
+    bags = corpus.bags(topic_model)
+    bags = bags[bags.getnnz(axis=1) > 0]
+    if vocabulary and isinstance(topic_model, FrozenTopicModel):
+        fit_frozen_topics(topic_model, bags[:, : len(vocabulary)], args.seed)
+    if not (vocabulary and args.topic_pretrain_steps and isinstance(topic_model, NeuralTopicModel)):
         return
     embeddings = model.get_input_embeddings().weight[list(vocabulary)].detach().float().cpu().numpy()
-    learn_topics(
-        topic_model, corpus.bags(topic_model), embeddings, args.topic_pretrain_steps, args.kl_weight, args.seed
-    )
+    learn_topics(topic_model, bags, embeddings, args.topic_pretrain_steps, args.kl_weight, args.seed)
 
 
 def learn_topics(
@@ -64,8 +68,7 @@ def learn_topics(
     kl_weight: float,
     seed: int,
 ) -> None:
-    """Fit a topic model that has its vocabulary. `embeddings` has a row for each filled slot."""
-    bags = bags[bags.getnnz(axis=1) > 0]
+    """Fit a topic model that has its vocabulary, on bags that aren't empty. `embeddings` has a row for each word."""
     _start_from_clusters(topic_model, bags[:, : len(embeddings)], embeddings, seed)
     _train_alone(topic_model, bags, steps, kl_weight, seed)
 

@@ -32,7 +32,7 @@ _LANGUAGE_SAMPLE_SIZE = 2000
 
 def split_words(text: str) -> list[str]:
     """Lower-case words, by Unicode's rules and, for languages written without spaces, ICU's dictionaries."""
-    words = []
+    words: list[str] = []
     # A run of katakana is one loanword, which the dictionary would cut up if it didn't know it.
     for index, part in enumerate(_KATAKANA_RUN.split(unicodedata.normalize("NFKC", text).lower())):
         words += [part] if index % 2 else WordBreaker(part, "en")
@@ -48,7 +48,7 @@ def content_words(texts: Sequence[str]) -> list[set[str]]:
 
 
 def languages_of(sentences: Sequence[Sequence[str]]) -> list[str]:
-    """The languages whose stop words fit a fair share of the sentences best. All lists at once would remove too much."""
+    """The languages whose stop words fit a fair share of the sentences best. All lists at once remove too much."""
     stop_words = {language: stopwordsiso.stopwords(language) for language in sorted(stopwordsiso.langs())}
     sample = sentences[:: len(sentences) // _LANGUAGE_SAMPLE_SIZE + 1]
     votes: Counter[str] = Counter()
