@@ -3,7 +3,7 @@ import re
 
 import pytest
 from reporting.outputs import LABELS, detection, reviews, write_output
-from support.tiny import SUBJECTS, corpus
+from support.tiny import REPOSITORY, SUBJECTS, corpus
 
 from modeling_topic_cfd.reporting.charts import HEIGHT, WIDTH, line_chart
 
@@ -144,3 +144,17 @@ def test_a_real_training_run_is_understood(page, checkpoint):
 def test_a_long_line_is_thinned_without_losing_a_spike():
     chart = line_chart("", "", "step", [(step, 100.0 if step == 4321 else 1.0) for step in range(20_000)])
     assert len(chart.line) <= 502 and min(y for _, y in chart.line) == 0
+
+
+def test_what_detect_writes_becomes_a_report_and_the_same_rates_in_every_format(command, rates, checkpoint, tmp_path):
+    results = []
+    for name in ("found.jsonl", "found.csv", "found.parquet"):
+        flags = ["--model", checkpoint, "--engine", "torch", "--output", tmp_path / name]
+        command("detect", REPOSITORY / "examples" / "data" / "reviews.csv", *flags)
+        results.append(rates(tmp_path / name, "--by", "stars", "--by", "date:quarter"))
+    summary, overall = json.loads((tmp_path / "found.csv.summary.json").read_text()), results[0]["sentence", "all"]
+    assert results[0] == results[1] == results[2]
+    assert (overall["total"], overall["found"]) == (summary["sentences"], summary["counterfactuals"])
+    command("report", tmp_path / "found.parquet")
+    groupings = re.findall("<h3>By (.*?)</h3>", (tmp_path / "found.html").read_text("utf-8"))
+    assert groupings == ["product", "month", "stars", "language"] * 2
