@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ..data.csv_cells import as_csv_cell
 from ..evaluation.intervals import paired_test
 from ..training.card import markdown_text
 from ..training.predictions import read_predictions
@@ -35,7 +36,7 @@ def write_tables(plan: Plan, output: Path) -> None:
     with (output / "results.csv").open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, list(dict.fromkeys(name for row in rows for name in row)))
         writer.writeheader()
-        writer.writerows({name: _as_text(value) for name, value in row.items()} for row in rows)
+        writer.writerows({name: as_csv_cell(value) for name, value in row.items()} for row in rows)
     lines = [_LEGEND, "", *markdown_tables(rows, plan.metrics)]
     lines += [f"Not finished: {', '.join(map(markdown_text, missing))}."] if missing else []
     (output / "results.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
@@ -106,8 +107,3 @@ def _spread(row: Row, metric: str) -> str:
         return ""
     deviation = row[f"{metric}_deviation"]
     return f"{100 * row[metric]:.1f}" + ("" if deviation is None else f" ± {100 * deviation:.1f}")
-
-
-def _as_text(value: Any) -> Any:
-    """A spreadsheet would run a name that starts like a formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value

@@ -1,22 +1,10 @@
-"""Writing results without harm to a spreadsheet's user or to other files."""
+"""Writing results without harm to other files."""
 
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from ..errors import InputError
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
-
-
-def as_csv_cell(value: Any) -> Any:
-    """An apostrophe keeps a spreadsheet from running a text as a formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
-
-
-def from_csv_cell(cell: Any) -> Any:
-    return cell[1:] if isinstance(cell, str) and cell.startswith("'") else cell
 
 
 def named_after(source: Path, ending: str) -> Path:

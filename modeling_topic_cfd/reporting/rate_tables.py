@@ -9,9 +9,10 @@ from dataclasses import fields
 from itertools import groupby
 from pathlib import Path
 
+from ..data.csv_cells import as_csv_cell
 from ..errors import InputError
 from .correction import POOLED
-from .files import as_csv_cell, check_output, write_whole
+from .files import check_output, write_whole
 from .rates import Rate, percent
 
 _FIELDS = [field.name for field in fields(Rate)]

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ..data.csv_cells import from_csv_cell
 from ..data.lines import ByteStream, read_lines, readable, unzipped
 from ..data.reader import open_table
 from ..errors import InputError
-from .files import from_csv_cell
 
 REQUIRED_FIELDS = ("row", "sentence", "start", "label", "probability")
 # Byte-order marks and the zeros of UTF-16, in which PowerShell redirects output.

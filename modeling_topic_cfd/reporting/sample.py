@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
+from ..data.csv_cells import as_csv_cell
 from ..errors import InputError
 from .correction import LEAST_OWN_LABELS
 from .detections import Column, Detections
-from .files import as_csv_cell, write_whole
+from .files import write_whole
 from .strata import BANDS, draw, stratify
 
 COLUMNS = ("text", "label", "row", "start", "stratum", "weight", "design")

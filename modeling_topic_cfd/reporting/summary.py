@@ -7,9 +7,9 @@ from typing import Self
 
 from ..data.table import first_line
 from ..errors import InputError
+from ..inference import ready
 
 _FORMAT_VERSION = 1
-_READY_DETECTOR = "ready detector"
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Summary:
             version = int(stated["format_version"])
             if version <= _FORMAT_VERSION:
                 return cls(
-                    model=None if stated["model"] == _READY_DETECTOR else stated["model"],
+                    model=None if stated["model"] == ready.NAME else stated["model"],
                     input=stated.get("input"),
                     labels=list(map(str, stated["labels"])),
                     threshold=stated.get("threshold"),

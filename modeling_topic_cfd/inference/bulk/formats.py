@@ -9,11 +9,10 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any, BinaryIO
 
+from ...data.csv_cells import as_csv_cell
 from ...model.spans import SPAN_NAMES
 from .columns import Columns, Finding, json_value, text_value
 
-# The apostrophe is among them so that removing one from the start of a cell always gives the text back.
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 # Some readers end a line at these, though JSON allows them in a string.
 _LINE_SEPARATORS = re.compile("[\x85\u2028\u2029]")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -95,8 +94,5 @@ def _csv_value(cell: Any) -> Any:
 
 def _csv_lines(rows: Iterable[Sequence[Any]]) -> bytes:
     text = io.StringIO()
-    csv.writer(text).writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell for cell in row]
-        for row in rows
-    )
+    csv.writer(text).writerows(map(as_csv_cell, row) for row in rows)
     return text.getvalue().encode()

@@ -7,6 +7,7 @@ from typing import Any
 from ... import __version__
 from ...data.texts import SkippedRows, Texts
 from ...model.label_prior import prior_distribution
+from .. import ready
 from ..detector import Detector
 from .columns import Columns
 from .options import BulkOptions
@@ -18,7 +19,7 @@ FORMAT_VERSION = 1
 def summary(options: BulkOptions, detector: Detector, texts: Texts, columns: Columns, counts: Counts) -> dict[str, Any]:
     return {
         "format_version": FORMAT_VERSION,
-        "model": options.model or "ready detector",
+        "model": options.model or ready.NAME,
         "engine": detector.engine,
         "labels": detector._checkpoint.label_names,
         "threshold": options.threshold,

@@ -11,6 +11,7 @@ from ..cache import built_once
 
 logger = logging.getLogger(__name__)
 
+NAME = "ready detector"  # in an output's summary
 FOLDER = Path(__file__).parent
 SETTINGS_FILE = "detector.json"
 WEIGHTS_FILE = "detector.safetensors"
