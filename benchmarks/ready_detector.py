@@ -1,6 +1,6 @@
 """The ready detector on the official test splits and the behavioural suite.
 
-python benchmarks/ready_detector.py --data_dir DATA [--model CHECKPOINT] [--split validation]
+python benchmarks/ready_detector.py --data_dir DATA
 """
 
 import argparse
@@ -16,6 +16,7 @@ from sklearn.metrics import matthews_corrcoef
 from modeling_topic_cfd import Detector
 from modeling_topic_cfd.evaluation.metrics import classification_metrics
 from modeling_topic_cfd.evaluation.span_metrics import span_metrics
+from modeling_topic_cfd.inference.ready import ready_checkpoint
 from modeling_topic_cfd.model.spans import SPAN_NAMES
 
 SETS = ("amcd-en", "amcd-en-ext", "amcd-de", "amcd-ja", "semeval2020")
@@ -23,8 +24,8 @@ ENGINES = ("onnx", "int8")
 _RESAMPLES = 1000
 
 
-def detect(model: str | None, texts: list[str], **options: Any) -> list[dict[str, Any]]:
-    return Detector(model, **options).detect(texts, split=False)
+def detect(texts: list[str], **options: Any) -> list[dict[str, Any]]:
+    return Detector(**options).detect(texts, split=False)
 
 
 def scores(probabilities: np.ndarray, labels: np.ndarray) -> dict[str, float]:
@@ -40,18 +41,17 @@ def intervals(predicted: np.ndarray, labels: np.ndarray) -> dict[str, list[float
     return {f"{name}_interval": np.quantile(x, [0.025, 0.975]).tolist() for name, x in (("mcc", mcc), ("f1", f1))}
 
 
-def classify_set(model: str | None, name: str, split: str, data_dir: str | None) -> dict[str, Any]:
+def classify_set(name: str, data_dir: str | None) -> dict[str, Any]:
     """Under the share of counterfactuals in the set's training split, and under the detector's default."""
-    rows = named_split(name, split, data_dir)
+    rows = named_split(name, "test", data_dir)
     labels = np.array(rows["label"])
     prior = float(np.mean(named_split(name, "train", data_dir)["label"]))
     found = {
-        engine: np.array([r["probability"] for r in detect(model, rows["text"][:], engine=engine, class_prior=prior)])
+        engine: np.array([r["probability"] for r in detect(rows["text"][:], engine=engine, class_prior=prior)])
         for engine in ENGINES
     }
     exact = found["onnx"]
-    default = json.loads((REPOSITORY / "modeling_topic_cfd/inference/ready/detector.json").read_text("utf-8"))
-    default_prior = default["config"]["train_prior"][1]
+    default_prior = json.loads((ready_checkpoint() / "config.json").read_text("utf-8"))["train_prior"][1]
     weight = exact * default_prior / prior
     return {
         "prior": prior,
@@ -62,18 +62,18 @@ def classify_set(model: str | None, name: str, split: str, data_dir: str | None)
     }
 
 
-def mark_spans(model: str | None, engine: str, split: str, data_dir: str | None) -> dict[str, float]:
-    rows = named_split("semeval2020-spans", split, data_dir)
-    results = detect(model, rows["text"][:], engine=engine, threshold=0)
+def mark_spans(engine: str, data_dir: str | None) -> dict[str, float]:
+    rows = named_split("semeval2020-spans", "test", data_dir)
+    results = detect(rows["text"][:], engine=engine, threshold=0)
     predicted = [{name: r[name] and (r[name]["start"], r[name]["end"]) for name in SPAN_NAMES} for r in results]
     return span_metrics(rows["text"], predicted, rows)
 
 
-def behaviour(model: str | None, engine: str) -> dict[str, Any]:
+def behaviour(engine: str) -> dict[str, Any]:
     """For each kind and language: how many sentences are labelled rightly, out of how many."""
     with (REPOSITORY / "benchmarks/data/behaviour.csv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
-    predicted = [int(r["label"] == "counterfactual") for r in detect(model, [r["text"] for r in rows], engine=engine)]
+    predicted = [int(r["label"] == "counterfactual") for r in detect([r["text"] for r in rows], engine=engine)]
     table: dict[str, Any] = defaultdict(lambda: defaultdict(lambda: [0, 0]))
     for row, label in zip(rows, predicted, strict=True):
         cell = table[row["kind"]][row["language"]]
@@ -86,16 +86,12 @@ def behaviour(model: str | None, engine: str) -> dict[str, Any]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data_dir")
-    parser.add_argument("--model")
-    parser.add_argument("--split", default="test")
-    options = parser.parse_args()
-    model, source = options.model, (options.split, options.data_dir)
-    result: dict[str, Any] = {"auto": Detector(model).engine}
-    result |= {name: classify_set(model, name, *source) for name in SETS}
-    result["spans"] = {engine: mark_spans(model, engine, *source) for engine in ENGINES}
-    if options.split == "test":
-        result["behaviour"] = {engine: behaviour(model, engine) for engine in ENGINES}
-    save_result("detector" if options.split == "test" else f"detector_{options.split}", result)
+    data_dir = parser.parse_args().data_dir
+    result: dict[str, Any] = {"auto": Detector().engine, "behaviour": {name: behaviour(name) for name in ENGINES}}
+    for name in SETS:
+        result[name] = classify_set(name, data_dir)
+        save_result("ready_detector", result)
+    save_result("ready_detector", result | {"spans": {name: mark_spans(name, data_dir) for name in ENGINES}})
 
 
 if __name__ == "__main__":

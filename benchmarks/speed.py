@@ -15,14 +15,10 @@ def main() -> None:
     parser.add_argument("--model", required=True, help="XLM-R base, trained on amcd-en with run_cfd.py")
     options = parser.parse_args()
     rates = matrix_rates.measure()
-    result = {
-        "gigaflops": rates,
-        "training": training.measure(named_split("amcd-en", "train", options.data_dir).to_dict(), rates),
-        "inference": inference.measure(
-            named_split("amcd-en", "test", options.data_dir).to_dict(), options.model, rates
-        ),
-    }
+    train, test = (named_split("amcd-en", split, options.data_dir).to_dict() for split in ("train", "test"))
+    result = {"gigaflops": rates, "inference": inference.measure(test, options.model, rates)}
     save_result("speed", result)
+    save_result("speed", result | {"training": training.measure(train, rates)})
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from transformers import AutoTokenizer, set_seed
 
 from modeling_topic_cfd import CausalTrainingArguments, TopicCausalForSequenceClassification
 from modeling_topic_cfd.evaluation.topic_quality import topic_npmi
+from modeling_topic_cfd.model.topic_model import NeuralTopicModel
 from modeling_topic_cfd.training.topic_corpus import WORDS_SCORED_PER_TOPIC, TopicCorpus
 from modeling_topic_cfd.training.topic_fit import fit_topics
 
@@ -26,7 +27,7 @@ def compare(encoder: str, texts: list[str]) -> tuple[dict[str, Any], Any]:
     set_seed(42)
     model = TopicCausalForSequenceClassification.from_backbone(encoder)
     topic_model = model.topic_model
-    assert topic_model is not None
+    assert isinstance(topic_model, NeuralTopicModel)
     corpus = as_corpus(encoder, texts)
     with tempfile.TemporaryDirectory() as folder:
         fit_topics(model, corpus, AutoTokenizer.from_pretrained(encoder), CausalTrainingArguments(folder))

@@ -47,7 +47,7 @@ def _in_turn(group: dict[str, dict[str, Any]], data: dict[str, list[Any]]) -> di
     pipes = {}
     for name, options in group.items():
         pipes[name], far_end = context.Pipe()
-        context.Process(target=_train, args=(name, options, data, far_end)).start()
+        context.Process(target=_train, args=(name, options, data, far_end), daemon=True).start()
         far_end.close()
     for pipe in pipes.values():
         pipe.recv()

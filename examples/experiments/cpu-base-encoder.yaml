@@ -1,6 +1,6 @@
 # Plain and full XLM-R in and out of domain, at a size that suits a CPU.
 datasets:
-  amcd-en: {dataset_name: amcd-en, test_dataset_name: [amcd-en, amcd-de, amcd-ja, semeval2020]}
+  amcd-en: {test_dataset_name: [amcd-en, amcd-de, amcd-ja, semeval2020]}
 encoders: [FacebookAI/xlm-roberta-base]
 systems: [plain, full]
 seeds: [1, 2, 3]

@@ -1,6 +1,6 @@
 # Every system on a small encoder, in and out of domain, at a size that suits a CPU.
 datasets:
-  amcd-en: {dataset_name: amcd-en, test_dataset_name: [amcd-en, semeval2020]}
+  amcd-en: {test_dataset_name: [amcd-en, semeval2020]}
 encoders: [sentence-transformers/all-MiniLM-L6-v2]
 systems: [plain, full, no-intervention, no-deconfounding, no-topics, lda, pfa, mask, backtranslate, poe, dfl, perturb, tfidf]
 seeds: [1, 2, 3]

@@ -3,9 +3,8 @@ recipe: ../configs/paper.yaml
 seeds: [1, 2, 3]
 datasets:
   amcd-en:
-  amcd-de: {dataset_name: amcd-de, source_language: de, pivot_language: en}
+  amcd-de: {source_language: de, pivot_language: en}
   amcd-ja:
-    dataset_name: amcd-ja
     source_language: ja
     pivot_language: en
     back_translation_model: Helsinki-NLP/opus-mt-en-jap

@@ -2,7 +2,7 @@
 recipe: ../configs/paper.yaml
 seeds: [1, 2, 3]
 datasets:
-  amcd-ja: {dataset_name: amcd-ja, test_dataset_name: amcd-en}
-  amcd-de: {dataset_name: amcd-de, test_dataset_name: amcd-ja}
+  amcd-ja: {test_dataset_name: amcd-en}
+  amcd-de: {test_dataset_name: amcd-ja}
 encoders: [FacebookAI/xlm-roberta-base]
 systems: [plain, full]

@@ -1,5 +1,7 @@
 """Assemble the splits that a run needs from the data sets and files that its options name."""
 
+import hashlib
+import json
 import logging
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -30,6 +32,11 @@ class Corpus:
     label_names: list[str]
     sources: list[Source]
     notes: list[str]  # what was removed, skipped or split off; they name no folder, so a model card can quote them
+
+    def hashes(self) -> dict[str, str]:
+        """The SHA-256 of each split's contents."""
+        contents = {name: json.dumps(rows.to_dict()) for name, rows in self.splits.items()}
+        return {name: hashlib.sha256(content.encode()).hexdigest() for name, content in contents.items()}
 
 
 def load_corpus(

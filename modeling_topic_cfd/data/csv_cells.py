@@ -1,14 +1,21 @@
 """Text in a CSV file that no spreadsheet runs as a formula."""
 
+import re
 from typing import Any
 
 # The apostrophe is among them so that removing one from the start of a cell always gives the text back.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+# A spreadsheet that expects semicolons, as a German one does, starts a new cell inside ours. ;-) is no formula.
+_INNER_FORMULA = r"""'*[ "]*(?:=|[-+@][-+@(\w])"""
+_BEFORE_INNER_FORMULA = re.compile(rf"(?<=[;\t\r\n])(?={_INNER_FORMULA})")
+_ADDED_APOSTROPHE = re.compile(rf"(?<=[;\t\r\n])'(?={_INNER_FORMULA})")
 
 
 def as_csv_cell(value: Any) -> Any:
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+    if not isinstance(value, str):
+        return value
+    return "'" * value.startswith(_FORMULA_STARTS) + _BEFORE_INNER_FORMULA.sub("'", value)
 
 
 def from_csv_cell(cell: Any) -> Any:
-    return cell[1:] if isinstance(cell, str) and cell.startswith("'") else cell
+    return _ADDED_APOSTROPHE.sub("", cell.removeprefix("'")) if isinstance(cell, str) else cell

@@ -1,6 +1,5 @@
 """One run of an experiment, in a process of its own: python -m modeling_topic_cfd.experiments.cell FOLDER."""
 
-import hashlib
 import json
 import platform
 import shutil
@@ -12,7 +11,6 @@ from typing import Any
 from filelock import FileLock
 
 from .. import __version__
-from ..data.corpus import Corpus
 from ..errors import InputError
 from ..training.output_folder import is_finished
 from ..training.run import load_inputs, run_with
@@ -21,6 +19,7 @@ from .files import JOB_FILE, LOCK_FILE, MODEL_FOLDER, RESULT_FILE, write_json
 from .plan import TFIDF
 from .tfidf import run_tfidf
 
+_FOR_TRAINING = ("do_train", "early_stopping_patience", "span_head", "push_to_hub")
 _LIBRARIES = ("torch", "transformers", "datasets", "accelerate", "scikit-learn")
 
 
@@ -28,8 +27,8 @@ def run_cell(folder: Path) -> None:
     """Training carries on from its last checkpoint. The result file marks the cell as finished."""
     job = json.loads((folder / JOB_FILE).read_text("utf-8"))
     model = folder / MODEL_FOLDER
-    flags = as_flags(job["options"] | {"output_dir": str(model)})
-    options = parse_options(flags)
+    settings = job["options"] | {"output_dir": str(model)}
+    options = parse_options(as_flags(settings))
     corpus, clues = load_inputs(options)
     if job["cell"]["system"] == TFIDF:
         run_tfidf(corpus, clues, model)
@@ -37,7 +36,7 @@ def run_cell(folder: Path) -> None:
         run_with(options, corpus, clues)
     elif not (model / "predict_results.json").exists():
         # Killed between saving the model and scoring it.
-        again = parse_options([*flags, "--do_train=false", f"--model_name_or_path={model}"])
+        again = parse_options(as_flags(settings | dict.fromkeys(_FOR_TRAINING) | {"model_name_or_path": str(model)}))
         run_with(again, *load_inputs(again))
 
     results = {
@@ -47,7 +46,7 @@ def run_cell(folder: Path) -> None:
         "test_sets": list(dict.fromkeys(corpus.splits["test"]["source"])),
         "versions": {"topic-cfd": __version__, "python": platform.python_version()}
         | {n: version(n) for n in _LIBRARIES},
-        "data_sha256": _data_hashes(corpus),
+        "data_sha256": corpus.hashes(),
         "scores": _scores(model),
         "members": {file.parent.name: _scores(file.parent) for file in sorted(model.glob("*/predict_results.json"))},
     }
@@ -62,12 +61,6 @@ def run_cell(folder: Path) -> None:
 def _scores(folder: Path) -> dict[str, Any]:
     files = [folder / f"{split}_results.json" for split in ("train", "eval", "predict")]
     return {name: value for file in files if file.exists() for name, value in json.loads(file.read_text()).items()}
-
-
-def _data_hashes(corpus: Corpus) -> dict[str, str]:
-    return {
-        name: hashlib.sha256(json.dumps(rows.to_dict()).encode()).hexdigest() for name, rows in corpus.splits.items()
-    }
 
 
 if __name__ == "__main__":

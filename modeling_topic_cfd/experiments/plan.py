@@ -61,7 +61,10 @@ class Plan:
     def _from(cls, given: Settings, recipe: Settings) -> Self:
         if unknown := [key for key in given if key not in _KEYS]:
             raise InputError(f"there is no key {unknown[0]!r}. The keys are {', '.join(_KEYS)}.")
-        datasets = {name: own or {"dataset_name": name} for name, own in _named(given, "datasets").items()}
+        datasets = {
+            name: own if "train_file" in own else {"dataset_name": name} | own
+            for name, own in _named(given, "datasets").items()
+        }
         encoders, systems = _named(given, "encoders"), _named(given, "systems")
         if unknown := [name for name, own in systems.items() if not own and name not in SYSTEMS]:
             raise InputError(f"the system {unknown[0]!r} needs its options, or one of the names {', '.join(SYSTEMS)}.")

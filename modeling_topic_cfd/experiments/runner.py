@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import asdict
@@ -13,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from ..errors import InputError
 from ..training.run_options import as_flags, parse_options
-from .files import JOB_FILE, LOCK_FILE, LOG_FILE, RESULT_FILE, write_json
+from .files import JOB_FILE, LOCK_FILE, LOG_FILE, MODEL_FOLDER, RESULT_FILE, write_json
 from .plan import Cell, Plan
 from .tables import write_tables
 
@@ -71,7 +72,10 @@ def _run(job: dict[str, Any], folder: Path) -> str | None:
     try:
         # A cell's process outlives a killed experiment, and holds this until it ends.
         with FileLock(folder / LOCK_FILE):
-            write_json(folder / JOB_FILE, job)
+            earlier = folder / JOB_FILE
+            if earlier.exists() and json.loads(earlier.read_text("utf-8"))["cell"] != job["cell"]:
+                shutil.rmtree(folder / MODEL_FOLDER, ignore_errors=True)  # unfinished, and of other settings
+            write_json(earlier, job)
         with (folder / LOG_FILE).open("ab") as log:
             command = [sys.executable, "-m", f"{__package__}.cell", os.fspath(folder)]
             status = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log).returncode

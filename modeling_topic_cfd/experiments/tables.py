@@ -81,7 +81,7 @@ def _means(runs: list[Row], prefix: str, metrics: list[str]) -> Row:
     row: Row = {"seeds": len(runs)}
     for metric in metrics:
         # Such as eval_mcc and topic_npmi, which belong to no test set.
-        values = [run.get(prefix + metric, run.get(metric)) for run in runs]
+        values: list[Any] = [run.get(prefix + metric, run.get(metric)) for run in runs]
         if None not in values:
             row[metric] = statistics.mean(values)
             row[f"{metric}_deviation"] = statistics.stdev(values) if len(values) > 1 else None

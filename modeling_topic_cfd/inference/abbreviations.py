@@ -46,6 +46,8 @@ _OPENERS = _words(
 _LAST_WORD = re.compile(r"[^\W_][\w.]*$")
 _NEXT_WORD = re.compile(r"(?!\w\.)[^\W\d_]+")  # not an initial
 _INITIALS = re.compile(r"[^\W\d_]|(?:[^\W\d_]{1,2}\.)+[^\W\d_]")
+# "I" is a capital in mid-sentence too, and a cut here would part an if-clause from what follows from it.
+CONSEQUENT_START = re.compile(r"I(?: (?:would|could|might)|['’]d\b)")
 _ORDINAL = re.compile(r"\d{1,3}|\d\d?\.\d\d?")
 
 
@@ -55,11 +57,12 @@ def starts_with_opener(text: str) -> bool:
 
 def is_inner_stop(before: str, after: str) -> bool:
     """Whether the sentence goes on after a full stop. `before` and `after` are the few words on either side of it."""
-    *earlier, token = ["", "", *normalize("NFC", before).lower().split()]
+    tokens = ["", "", *normalize("NFC", before).lower().split()]
+    token = tokens[-1]
     last = _LAST_WORD.search(token)
     if last is None:
         return False
-    word, previous = last[0], earlier[-1].lstrip("([\"'„“")
+    word, previous = last[0], tokens[-2].lstrip("([\"'„“")
     if word in _NEVER_LAST or previous + word in _NEVER_LAST:
         return True
     if _ORDINAL.fullmatch(word):
@@ -72,7 +75,8 @@ def is_inner_stop(before: str, after: str) -> bool:
         # "I" is a word, and the last letter of "don't" is no initial.
         initials = _INITIALS.fullmatch(word) and word != "i" and not token.endswith(("'" + word, "’" + word))
         abbreviated = bool(initials) or word in _SOMETIMES_LAST
-    return abbreviated and not (after[:1].isupper() and starts_with_opener(after))
+    is_new_sentence = after[:1].isupper() and starts_with_opener(after) and not CONSEQUENT_START.match(after)
+    return abbreviated and not is_new_sentence
 
 
 def _next_word(text: str) -> str:

@@ -69,7 +69,7 @@ class Detector:
         return [result for chunk in chunks for result in self._detect_chunk(chunk, split)]
 
     def _detect_chunk(self, documents: Iterable[Document], split: bool) -> list[Result]:
-        located = [
+        located: list[Result] = [
             {"row": row, "sentence": text[start:end], "start": start, "end": end}
             for row, text, _ in documents
             for start, end in (split_sentences(text) if split else [trimmed(text, 0, len(text))])

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from icu4py.breakers import SentenceBreaker
 
 from ..model.spans import Span, trimmed
-from .abbreviations import is_inner_stop, starts_with_opener
+from .abbreviations import CONSEQUENT_START, is_inner_stop, starts_with_opener
 
 _CONTEXT = 40  # characters on either side of a possible end that decide about it
 _LONGEST_QUOTE = 200
 _LONGEST_ADDRESS = 500
 
-_TAG = r"<(?:/?br|/?p|/?li|/?[uo]l|/?div) ?/?>"
+_TAG = r"</?(?:br|p|li|[uo]l|div)(?:\s[^<>]{0,300})?/?>"
 _ONLY_TAGS = re.compile(rf"(?:\s|{_TAG})*+", re.IGNORECASE)
 _LINE_END = r"(?:\r\n?+|[\n\x85\u2028])"
 _PARAGRAPH_END = re.compile(rf"{_TAG}|{_LINE_END}[^\S\r\n]*+{_LINE_END}|[\f\u2029]", re.IGNORECASE)
@@ -102,6 +102,8 @@ def _goes_on(paragraph: str, start: int, cut: int) -> bool:
         token = paragraph[max(start, cut - _LONGEST_ADDRESS) : cut].split()[-1]
         if "://" in token or "www." in token or "@" in token:
             return True
+    if before.endswith("...") and CONSEQUENT_START.match(after):
+        return True
     if before.endswith("."):
         return is_inner_stop(before[:-1], after)
     if before.endswith(_CLOSERS) and after[0].islower():

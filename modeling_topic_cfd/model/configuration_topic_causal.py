@@ -36,6 +36,7 @@ class TopicCausalConfig(PreTrainedConfig):
         temperature: Predictions divide the logits by it. Set by calibration.
         topic_word_table: Each topic's most typical whole words. Set by training.
         topic_shares: The share of the training sentences that each topic leads. Set by training.
+        data_terms: The credit and terms of each named data set that the model has been trained on, in any run.
         format_version: Version of the checkpoint format.
     """
 
@@ -67,6 +68,7 @@ class TopicCausalConfig(PreTrainedConfig):
     temperature: float = 1.0
     topic_word_table: list[list[str]] | None = None
     topic_shares: list[float] | None = None
+    data_terms: dict[str, str] | None = None
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self, **kwargs: Any) -> None:

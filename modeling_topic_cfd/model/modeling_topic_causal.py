@@ -266,6 +266,8 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
         model_entry = f"{Path(__file__).stem}.{TopicCausalForSequenceClassification.__name__}"
         self.config.auto_map = {"AutoModel": model_entry, "AutoModelForSequenceClassification": model_entry}
         self.config.custom_pipelines = {PIPELINE_TASK: pipeline_entry()}
+        # Trainer reloads weights by their names in memory, which for some encoders differ from the original ones.
+        kwargs.setdefault("save_original_format", False)
         super().save_pretrained(save_directory, *args, **kwargs)
 
 

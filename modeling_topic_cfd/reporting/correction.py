@@ -26,6 +26,7 @@ class Labels:
     stratum: np.ndarray  # of every unit, from 0; a stratum's units are all found or all not found
     chosen: np.ndarray  # the labelled units' positions
     truth: np.ndarray  # their labels
+    drawn_by: str | None = None  # the grouping that the sample was drawn by
 
 
 @dataclass(frozen=True)

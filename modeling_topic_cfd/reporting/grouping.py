@@ -20,8 +20,10 @@ DOCUMENT = "document"
 _AUTHOR_NAME = re.compile(
     r"(author|user|reviewer|customer|writer|autor|verfasser|kunde|nutzer|投稿者|著者|ユーザー)(id|name|名)?"
 )
+_ANONYMOUS = re.compile("anonym(ous)?|guest|gast|unknown|匿名|(amazon|kindle)?(customer|kunde|カスタマー)")
 _LANGUAGE_NAME = re.compile("language|locale|sprache|言語|^lang|lang$")
 _DATE_NAME = re.compile("date|time|datum|created|日")
+_WHOLE_YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
 _MOST_SUGGESTIONS = 6
 _FEW_VALUES = 30
 _LEAST_MEAN_DOCUMENTS = {"few values": 3, "many values": 30, "periods": 20}
@@ -34,7 +36,11 @@ def group_by(detections: Detections, wanted: str) -> Column:
     name, _, period = wanted.rpartition(":")
     if not name or _match(detections, wanted):
         column = _named(detections, wanted, "--by")
-        return _sorted(column.name, column.codes, [value or EMPTY for value in column.values])
+        # "en" and "EN" are one language.
+        spelling: dict[str, str] = {}
+        keys = list(map(str.casefold, column.values)) if is_by_language(column) else column.values
+        names = [spelling.setdefault(key, value) or EMPTY for key, value in zip(keys, column.values, strict=True)]
+        return _sorted(column.name, column.codes, names)
     column = _named(detections, name, "--by")
     if period not in PERIODS:
         raise InputError(f"--by {wanted}: the period must be one of {', '.join(PERIODS)}.")
@@ -76,13 +82,17 @@ def cluster_column(detections: Detections, wanted: str | None) -> Column | None:
         return None
     if wanted is not None:
         return _named(detections, wanted, "--cluster")
-    authors = (column for name, column in detections.columns.items() if _AUTHOR_NAME.fullmatch(name_key(name)))
-    return next((column for column in authors if 1 < len(column.values) < len(detections.rows)), None)
+    authors = [column for name, column in detections.columns.items() if _AUTHOR_NAME.fullmatch(name_key(name))]
+    # One with fewer values than another holds kinds of author.
+    finest = max(authors, key=lambda column: len(column.values), default=None)
+    return finest if finest and 1 < len(finest.values) < len(detections.rows) else None
 
 
 def cluster_numbers(column: Column) -> np.ndarray:
-    """Documents without an author are not all by one."""
-    blank = column.codes == (column.values.index("") if "" in column.values else -1)
+    """Documents without an author, or under a shop's name for anonymous ones, are not all by one."""
+    blank = np.array([bool(not value or _ANONYMOUS.fullmatch(name_key(value))) for value in column.values])[
+        column.codes
+    ]
     return np.where(blank, len(column.values) + np.arange(len(column.codes)), column.codes)
 
 
@@ -104,8 +114,8 @@ def _named(detections: Detections, name: str, option: str) -> Column:
 
 def _holds_dates(column: Column) -> bool:
     probed = [value for value in column.values[:_PROBED_VALUES] if value]
-    if all(map(str.isdigit, probed)) and not _DATE_NAME.search(name_key(column.name)):
-        return False  # long ids look like Unix times
+    if not _DATE_NAME.search(name_key(column.name)) and not any(map(_WHOLE_YEAR.search, probed)):
+        return False  # long ids look like Unix times, and versions like 1.2.10
     is_short = all(len(value) <= _LONGEST_VALUE for value in probed)
     return is_short and sum(map(bool, parse_dates(probed)[0])) > len(probed) / 2
 

@@ -102,7 +102,9 @@ def _labels(design: Design, path: Path, lines: list[_Line]) -> Labels:
             raise InputError(f"{path}: the document of row {detections.rows[unit]} is labelled in part. Finish it.")
     if skipped := len(drawn) - len(labelled):
         logger.warning(f"{path}: left out {counted(skipped, design.unit)} without a label, of {len(drawn):,}.")
-    return Labels(design.stratum, np.array(list(labelled)), np.array(list(labelled.values())))
+    return Labels(
+        design.stratum, np.array(list(labelled)), np.array(list(labelled.values())), design.by and design.by.name
+    )
 
 
 def _truth(detections: Detections, label_map: LabelMap, line: _Line) -> bool:

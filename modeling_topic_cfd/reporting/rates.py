@@ -48,7 +48,8 @@ def rates_by(
     group = by.codes[units.document] if by else np.zeros_like(units.document)
     counts = count_groups(units.found, group, cluster_numbers(cluster)[units.document] if cluster else units.document)
     raw = counts.rates
-    correction = correct(units.found, group, counts, labels, pool=not (by and is_by_language(by))) if labels else None
+    errors_may_differ = by and labels and (is_by_language(by) or by.name == labels.drawn_by)
+    correction = correct(units.found, group, counts, labels, pool=not errors_may_differ) if labels else None
     return [
         Rate(
             unit,
@@ -100,7 +101,8 @@ def reading_notes(rates: list[Rate]) -> list[str]:
     if NONE in methods:
         notes.append(
             "Some groups have too few labels for a corrected rate. They can't borrow the whole sample's error rates, "
-            "because they are languages or because it shows too few finds. `topic-cfd sample --by` draws from each."
+            "because they are languages or were sampled apart, or because it shows too few finds. "
+            "`topic-cfd sample --by` draws from each."
         )
     if uncorrected := list(dict.fromkeys(rate.unit for rate in rates if rate.correction is None)):
         option = " --unit document" if uncorrected == [DOCUMENT] else ""

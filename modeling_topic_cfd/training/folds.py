@@ -2,6 +2,7 @@
 
 import json
 import logging
+import shutil
 from collections import Counter
 from collections.abc import Callable
 from copy import copy
@@ -83,6 +84,8 @@ def _begin(folder: Path, settings: dict[str, Any], options: RunOptions) -> bool:
                 # An interrupted replacement must not take the old members for its own.
                 for file in [folder / ENSEMBLE_FILE, *folder.glob("*-[0-9]*/model*.safetensors")]:
                     file.unlink(missing_ok=True)
+                for checkpoint in list(folder.glob("*-[0-9]*/checkpoint-[0-9]*")):
+                    shutil.rmtree(checkpoint)
             marker.write_text(json.dumps(settings, default=str))
     return overwrite
 

@@ -29,7 +29,8 @@ class LoraAdapters:
         self.layer_names = [name for name, module in model.backbone.named_modules() if type(module) is nn.Linear]
         config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=self.layer_names)
         self.tuner = LoraModel(model.backbone, config, "default")
-        for layer in map(model.backbone.get_submodule, self.layer_names):
+        # Not on GPUs, where DataParallel's copies of a layer would all call the first.
+        for layer in map(model.backbone.get_submodule, self.layer_names if model.device.type == "cpu" else ()):
             layer.forward = partial(_adapted_linear, layer)
 
     def state(self) -> dict[str, torch.Tensor]:

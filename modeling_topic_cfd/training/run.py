@@ -1,7 +1,5 @@
 """One run of run_cfd.py: train, evaluate, predict."""
 
-import hashlib
-import json
 import logging
 from dataclasses import asdict
 from pathlib import Path
@@ -69,6 +67,10 @@ def _run_one(options: RunOptions, corpus: Corpus, clues: Clues) -> None:
     trainer = _build_trainer(options, source, corpus)
     trainer._clues = clues
     if args.do_train:
+        config = trainer.model.config
+        config.class_prior = None
+        terms = {data.credit or data.name: data.terms for data in corpus.sources if data.terms}
+        config.data_terms = (config.data_terms or {}) | terms or None
         trainer.accelerator.wait_for_everyone()
         if args.should_save:
             folder.begin(settings, resuming=checkpoint is not None)
@@ -124,8 +126,13 @@ def _class_prior(given: str | None, num_labels: int) -> list[float] | None:
 
 def _settings(options: RunOptions, corpus: Corpus) -> dict[str, Any]:
     """What must be the same for an unfinished run to be this one."""
-    digest = hashlib.sha256(json.dumps(corpus.splits["train"].to_dict()).encode()).hexdigest()
-    settings = {"training data": digest, **asdict(options.model), **options.training.to_dict()}
+    hashes = corpus.hashes()
+    settings = {"training data": hashes["train"], "validation data": hashes.get("validation")}
+    settings |= {
+        "number of processes": options.training.world_size,
+        **asdict(options.model),
+        **options.training.to_dict(),
+    }
     return {name: value for name, value in settings.items() if name not in (*_FREE_SETTINGS, "output_dir")}
 
 

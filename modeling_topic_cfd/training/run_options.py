@@ -96,6 +96,8 @@ def _check(given: dict[str, Any]) -> None:
         raise InputError("Name a model, as in --model_name_or_path sentence-transformers/all-MiniLM-L6-v2.")
     if not (given["do_train"] or given["do_eval"] or given["do_predict"]):
         raise InputError("There is nothing to do. Add --do_train, --do_eval or --do_predict.")
+    if given["push_to_hub"] and not given["do_train"]:
+        raise InputError("--push_to_hub needs --do_train. Push a trained model with `topic-cfd export --push-to-hub`.")
     poolings = ModelArguments(pooling=given["pooling"]).poolings
     if unknown := [name for name in poolings if name not in POOLINGS]:
         raise InputError(f"There is no --pooling {unknown[0]!r}. Choose from {', '.join(POOLINGS)}.")

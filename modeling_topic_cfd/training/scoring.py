@@ -44,7 +44,13 @@ class ScoringTrainer(CheckpointingTrainer):
         return tokenized(dataset, self._tokenizer(), self.model.config.max_input_length)
 
     def _get_dataloader(self, dataset: Any, *args: Any, **kwargs: Any) -> DataLoader[Any]:
-        loader = super()._get_dataloader(self._tokenized(dataset), *args, **kwargs)
+        drop_last = self.args.dataloader_drop_last
+        # Trainer would leave the last sentences out of evaluation too.
+        self.args.dataloader_drop_last = drop_last and kwargs.get("is_training", False)
+        try:
+            loader = super()._get_dataloader(self._tokenized(dataset), *args, **kwargs)
+        finally:
+            self.args.dataloader_drop_last = drop_last
         # The loader's own data set has lost the columns that the model doesn't take.
         loader.all_columns = dataset
         return loader
@@ -61,6 +67,12 @@ class ScoringTrainer(CheckpointingTrainer):
             found = _metrics_by_source(rows, output) | self._span_metrics(rows, output.predictions)
             output.metrics.update({f"{metric_key_prefix}_{name}": value for name, value in found.items()})
         return output
+
+    def _determine_best_metric(self, metrics: dict[str, float], *args: Any, **kwargs: Any) -> bool:
+        if self.args.metric_for_best_model == "mcc" and "eval_mcc" not in metrics:
+            logger.warning("This evaluation gives no MCC, so the best checkpoint is the one with the lowest loss.")
+            self.args.metric_for_best_model, self.args.greater_is_better = "loss", False
+        return super()._determine_best_metric(metrics, *args, **kwargs)
 
     def _calibrate(self, source_priors: SourcePriors | None) -> None:
         """The validation data is taken to have the class shares of its source's training data."""

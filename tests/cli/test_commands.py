@@ -101,3 +101,10 @@ def test_help_and_a_converted_model_need_no_torch(checkpoint):
     assert "ONNX" in python_without([*blocked, "onnxruntime"], code, "--help")
     line = python_without(blocked, code, "detect", "--model", checkpoint, "--engine", "int8", "--text", SENTENCES[0])
     assert json.loads(line)["label"] == "counterfactual"
+
+
+def test_standard_input_is_not_overwritten_either(checkpoint, tmp_path, monkeypatch, capsys):
+    with (tmp_path / "reviews.csv").open() as file:
+        monkeypatch.setattr("sys.stdin", file)
+        assert main(["detect", "-", "--model", str(checkpoint), "--output", "reviews.csv"]) == 2
+    assert "is the input file" in capsys.readouterr().err

@@ -66,3 +66,16 @@ def test_no_character_is_lost_or_repeated():
         assert all(sentence and sentence == sentence.strip() for sentence in found), ascii(text)
         assert re.sub(r"\s", "", "".join(found)) == re.sub(r"<br>|\s", "", text), ascii(text)
         assert is_blank(text) == (not found), ascii(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("If I had known... I would not have bought it.", 1),
+        ("If it were under 10 lbs. I would have kept it.", 1),
+        ("It broke. I would not buy it again.", 2),
+        ('Great fit.<div class="a">I wish it were red<br  />Really', 3),
+    ],
+)
+def test_an_if_clause_keeps_its_consequent_and_tags_may_have_attributes(text, count):
+    assert len(split_sentences(text)) == count

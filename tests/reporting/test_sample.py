@@ -44,6 +44,15 @@ def test_a_rare_language_never_borrows_error_rates(command, rates, tmp_path):
     assert [(row["correction"], row["corrected"] is None) for row in rare] == [("pooled", False), ("none", True)]
 
 
+def test_a_group_that_was_sampled_apart_keeps_its_own_errors_with_few_labels(command, rates, tmp_path):
+    rows = [row | {"shop": row["language"]} for row in reviews()]
+    found, sample = write_output(tmp_path / "found.jsonl", rows), tmp_path / "found.sample.csv"
+    command("sample", found, "--by", "shop", "--size", 100)
+    label_truly(sample)
+    sample.write_bytes(b"".join(sample.read_bytes().splitlines(keepends=True)[:81]))
+    assert rates(found, "--sample", sample, "--by", "shop")["sentence", "de"]["correction"] == "own"
+
+
 def test_documents_are_corrected_from_a_sample_of_whole_documents(command, rates, refusal, found, sample, tmp_path):
     assert "--unit document" in refusal("rates", found, "--sample", sample, "--unit", "document")
     whole = tmp_path / "documents.csv"

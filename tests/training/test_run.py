@@ -170,3 +170,18 @@ def test_the_papers_recipe_trains(encoder):
     flags = f"--model_name_or_path {encoder} --dataset_name= --train_file train.csv --test_file new.txt --max_steps 3"
     assert main([str(REPOSITORY / "examples/configs/paper.yaml"), *flags.split(), "--output_dir", "out"]) == 0
     assert AutoModel.from_pretrained("out").config.topic_decoder == "relu"
+
+
+def test_further_training_drops_the_stored_prior_and_keeps_the_datas_terms(checkpoint, tokenizer, tmp_path):
+    terms = {"Some corpus": "Non-commercial"}
+    for part in (AutoModel.from_pretrained(checkpoint, class_prior=0.02, data_terms=terms), tokenizer):
+        part.save_pretrained("start")
+    assert train("start", "--do_predict --test_file test.jsonl --dataloader_drop_last") == 0
+    assert AutoModel.from_pretrained("out").config.class_prior is None
+    assert "trained on Some corpus. Terms: Non-commercial." in (tmp_path / "out" / "README.md").read_text()
+    assert len(read_lines(tmp_path / "out" / "predictions.jsonl")) == 21
+
+
+def test_pushing_without_training_would_rewrite_the_folder_and_is_refused(checkpoint, capsys):
+    assert train(checkpoint, "--do_train false --do_eval --push_to_hub") == 2
+    assert "export --push-to-hub" in capsys.readouterr().err

@@ -201,3 +201,10 @@ def test_stock_arguments_model_init_and_label_smoothing(encoder, tokenizer, tmp_
 def test_unusable_data_is_explained(encoder, tmp_path, columns, message):
     with pytest.raises(InputError, match=message):
         new_trainer(encoder, tmp_path, data=datasets.Dataset.from_dict(columns)).train()
+
+
+def test_without_an_mcc_the_best_checkpoint_goes_by_loss(encoder, tmp_path):
+    options = {"eval_dataset": corpus(12), "preprocess_logits_for_metrics": lambda logits, labels: logits.argmax(-1)}
+    trainer = new_trainer(encoder, tmp_path, trainer_options=options, eval_strategy="epoch", save_strategy="epoch")
+    trainer.train()
+    assert trainer.state.best_metric == min(log["eval_loss"] for log in trainer.state.log_history if "eval_loss" in log)

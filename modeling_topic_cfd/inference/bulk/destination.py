@@ -1,7 +1,9 @@
 """Which format goes where, settled before any work is done."""
 
+import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ...errors import InputError
@@ -18,7 +20,7 @@ def format_name(output: Path | None, asked: str | None, input_file: str | None) 
         return asked or ("table" if sys.stdout.isatty() else "jsonl")
     if output.exists() and not output.is_file():
         raise InputError(f"--output {output} is a folder or a device. Name a file, such as found.jsonl.")
-    if input_file is not None and output.exists() and output.samefile(Path(input_file).expanduser()):
+    if input_file is not None and output.exists() and _is_input(output, input_file):
         raise InputError(f"--output {output} is the input file. Name another.")
     name = _EXTENSIONS.get(output.suffix.lower())
     if name is None:
@@ -28,6 +30,14 @@ def format_name(output: Path | None, asked: str | None, input_file: str | None) 
     if asked not in (None, name):
         raise InputError(f"--format {asked} is for standard output. {output} gets its format from its extension.")
     return name
+
+
+def _is_input(output: Path, input_file: str) -> bool:
+    if input_file != "-":
+        return output.samefile(Path(input_file).expanduser())
+    with suppress(OSError, ValueError):  # a notebook's standard input is no file
+        return os.path.samestat(os.fstat(sys.stdin.fileno()), output.stat())
+    return False
 
 
 def open_format(name: str, columns: Columns, labels: Sequence[str]) -> Format:

@@ -52,7 +52,7 @@ class _Job:
         self.options, self.processes = options, processes
         self.input_state = _file_state(options.file)
         self.texts = _open_texts(options)
-        name = format_name(options.output, options.format, options.file if self.input_state else None)
+        name = format_name(options.output, options.format, options.file)
         # A table is for reading, so it shows only the columns that are asked for.
         wanted = "none" if name == "table" and options.keep_columns is None else options.keep_columns
         kept = kept_columns(self.texts, wanted)
