@@ -14,8 +14,9 @@ from common import BASE_ENCODER, peak_megabytes
 from .matrix_rates import ENCODER_WEIGHTS
 
 STOCK_BATCH_SIZES = (1, 2, 4, 8, 16, 32)
-_SENTENCES_TO_CHOOSE_ON = 64
+_SENTENCES_TO_CHOOSE_ON = 48
 _SENTENCES_FOR_LATENCY = 30
+_SENTENCES_ALONE = 200
 _RATE_OF = {"stock": "torch float32", "torch": "torch float32", "onnx": "onnx float32", "int8": "onnx int8"}
 
 
@@ -66,17 +67,18 @@ def _run(name: str, model: str, texts: list[str], launched: float) -> dict[str, 
         found["sentences_per_second"] = len(texts) / _seconds(classify, texts, batch_size=found["batch_size"])[0]
         return found | {"peak_megabytes": peak_megabytes()}
     if name == "int8":
+        singly = np.array([classify(text)[0]["probability"] for text in texts[:_SENTENCES_ALONE]])
         classify(texts)  # It opens the exact graph when a sentence first needs it.
     seconds, results = _seconds(classify, texts)
     found |= {"sentences_per_second": len(texts) / seconds, "peak_megabytes": peak_megabytes()}
     found["probabilities"] = [result["probability"] for result in results]
     if name == "int8":
-        singly = np.array([classify(text)[0]["probability"] for text in texts])
-        changes = np.abs(singly - found["probabilities"])
+        batched = np.array(found["probabilities"][:_SENTENCES_ALONE])
+        changes = np.abs(singly - batched)
         found["alone_against_batched"] = {
             "median_change": np.median(changes),
             "largest_change": changes.max(),
-            "labels_changed": int(((singly >= 0.5) != (np.array(found["probabilities"]) >= 0.5)).sum()),
+            "labels_changed": int(((singly >= 0.5) != (batched >= 0.5)).sum()),
         }
     return found
 

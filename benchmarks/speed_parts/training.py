@@ -15,7 +15,7 @@ from common import BASE_ENCODER, peak_megabytes
 from .matrix_rates import ENCODER_WEIGHTS
 
 BATCH_SIZE = 16
-TIMED_BATCHES = 12
+TIMED_BATCHES = 8
 PASSES = 2
 # In groups that fit into 24 GB together.
 SET_UPS: list[dict[str, dict[str, Any]]] = [

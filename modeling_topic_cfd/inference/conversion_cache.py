@@ -18,7 +18,7 @@ from .fidelity import Verdict
 logger = logging.getLogger(__name__)
 
 # Raise it when the same checkpoint would convert differently.
-_CONVERSION_VERSION = 1
+_CONVERSION_VERSION = 2
 
 
 @dataclass(frozen=True)
