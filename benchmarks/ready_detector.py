@@ -1,6 +1,6 @@
 """The ready detector on the official test splits and the behavioural suite.
 
-python benchmarks/ready_detector.py --data_dir DATA
+python benchmarks/ready_detector.py --data_dir DATA [--engine onnx]
 """
 
 import argparse
@@ -19,8 +19,7 @@ from modeling_topic_cfd.evaluation.span_metrics import span_metrics
 from modeling_topic_cfd.inference.ready import ready_checkpoint
 from modeling_topic_cfd.model.spans import SPAN_NAMES
 
-SETS = ("amcd-en", "amcd-en-ext", "amcd-de", "amcd-ja", "semeval2020")
-ENGINES = ("onnx", "int8")
+SETS = ("amcd-en", "amcd-en-ext", "amcd-de", "amcd-ja", "semeval2020-spans", "semeval2020")
 _RESAMPLES = 1000
 
 
@@ -41,24 +40,18 @@ def intervals(predicted: np.ndarray, labels: np.ndarray) -> dict[str, list[float
     return {f"{name}_interval": np.quantile(x, [0.025, 0.975]).tolist() for name, x in (("mcc", mcc), ("f1", f1))}
 
 
-def classify_set(name: str, data_dir: str | None) -> dict[str, Any]:
+def classify_set(name: str, engine: str, data_dir: str | None) -> dict[str, Any]:
     """Under the share of counterfactuals in the set's training split, and under the detector's default."""
     rows = named_split(name, "test", data_dir)
     labels = np.array(rows["label"])
     prior = float(np.mean(named_split(name, "train", data_dir)["label"]))
-    found = {
-        engine: np.array([r["probability"] for r in detect(rows["text"][:], engine=engine, class_prior=prior)])
-        for engine in ENGINES
-    }
-    exact = found["onnx"]
+    found = np.array([result["probability"] for result in detect(rows["text"][:], engine=engine, class_prior=prior)])
     default_prior = json.loads((ready_checkpoint() / "config.json").read_text("utf-8"))["train_prior"][1]
-    weight = exact * default_prior / prior
+    weight = found * default_prior / prior
     return {
         "prior": prior,
-        "onnx": scores(exact, labels) | intervals(exact >= 0.5, labels),
-        "int8": scores(found["int8"], labels),
-        "int8_labels_equal": float(((found["int8"] >= 0.5) == (exact >= 0.5)).mean()),
-        "default_prior": scores(weight / (weight + (1 - exact) * (1 - default_prior) / (1 - prior)), labels),
+        "own_prior": scores(found, labels) | intervals(found >= 0.5, labels),
+        "default_prior": scores(weight / (weight + (1 - found) * (1 - default_prior) / (1 - prior)), labels),
     }
 
 
@@ -86,12 +79,17 @@ def behaviour(engine: str) -> dict[str, Any]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data_dir")
-    data_dir = parser.parse_args().data_dir
-    result: dict[str, Any] = {"auto": Detector().engine, "behaviour": {name: behaviour(name) for name in ENGINES}}
-    for name in SETS:
-        result[name] = classify_set(name, data_dir)
-        save_result("ready_detector", result)
-    save_result("ready_detector", result | {"spans": {name: mark_spans(name, data_dir) for name in ENGINES}})
+    parser.add_argument("--engine", default="auto")
+    parser.add_argument("--sets", nargs="+", default=SETS, choices=SETS)
+    options = parser.parse_args()
+    engine = Detector(engine=options.engine).engine
+    result: dict[str, Any] = {"behaviour": behaviour(engine)}
+    for name in options.sets:
+        is_spans = name.endswith("spans")
+        result[name] = (
+            mark_spans(engine, options.data_dir) if is_spans else classify_set(name, engine, options.data_dir)
+        )
+        save_result(f"ready_detector_{engine}", result)
 
 
 if __name__ == "__main__":

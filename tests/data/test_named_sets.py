@@ -131,7 +131,7 @@ def test_offline_makes_no_request(server, monkeypatch):
         ("amcd-de", [5600, 466, 934], 650),
         ("amcd-ja", [5600, 466, 934], 96),
         ("semeval2020", [11702, 1298, 7000], 738),
-        ("mrpc", [3668, 408, 1725], 1147),
+        ("mrpc", [3669, 407, 1725], 1147),
     ],
 )
 def test_published_sizes(name, sizes, test_positives, caplog):

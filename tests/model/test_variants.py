@@ -99,4 +99,5 @@ def test_every_variant_learns_and_loads_without_the_package(variants, tokenizer)
     found = json.loads(python_without(["modeling_topic_cfd"], code, folder, *SENTENCES))
     for name, model in models.items():
         assert found[name] == pytest.approx(probabilities(model, tokenizer)[:, 1].tolist(), abs=1e-5)
-        assert found[name][0] > 0.5 > found[name][1]
+        labels = probabilities(model, tokenizer, corpus(30, seed=5)["text"][:]).argmax(1)
+        assert (labels == torch.tensor(corpus(30, seed=5)["label"][:])).float().mean() > 0.8
