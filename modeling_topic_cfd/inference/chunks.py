@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from ..data.texts import Document
 
-# Batches are formed within a chunk, and an int8 score depends a little on its batch. So chunks depend on nothing but
+# Batches are formed within a chunk, and a score can depend a little on its batch. So chunks depend on nothing but
 # the texts: not on the machine, the number of processes, or where a run was resumed.
 CHUNK_SIZE = 2048
 CHUNK_CHARACTERS = 250_000
