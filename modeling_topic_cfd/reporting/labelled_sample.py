@@ -103,7 +103,10 @@ def _labels(design: Design, path: Path, lines: list[_Line]) -> Labels:
     if skipped := len(drawn) - len(labelled):
         logger.warning(f"{path}: left out {counted(skipped, design.unit)} without a label, of {len(drawn):,}.")
     return Labels(
-        design.stratum, np.array(list(labelled)), np.array(list(labelled.values())), design.by and design.by.name
+        design.stratum,
+        np.array(list(labelled)),
+        np.array(list(labelled.values())),
+        design.by.name if design.by else None,
     )
 
 

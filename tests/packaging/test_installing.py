@@ -42,7 +42,9 @@ def test_an_install_trains_and_predicts_outside_the_checkout(package, source, en
     outside = {"cwd": tmp_path, "PYTHONPATH": str(site)}
     located = run([sys.executable, "-c", "import modeling_topic_cfd as m; print(m.__file__)"], **outside)
     assert located.stdout.startswith(str(site))
-    assert (site / "modeling_topic_cfd" / "inference" / "probe_sentences.txt").is_file()
+    package_folder = REPOSITORY / "modeling_topic_cfd"
+    files = [file for file in package_folder.rglob("*.*") if file.suffix != ".pyc"]
+    assert [file for file in files if not (site / file.relative_to(REPOSITORY)).exists()] == []
 
     start = [site / "bin" / "topic-cfd", "train"] if package is as_wheel else [sys.executable, "-m", "run_cfd"]
     flags = (
