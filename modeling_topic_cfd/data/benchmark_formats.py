@@ -1,12 +1,21 @@
 """Named sets with a layout of their own."""
 
 import csv
+import html
 from pathlib import Path
 
+from modeling_topic_cfd.data.reader import open_table
 from modeling_topic_cfd.data.table import Row, Table
 from modeling_topic_cfd.errors import InputError
 
 _SENTIMENTS = {"0": "positive", "1": "neutral", "2": "negative"}
+
+
+def read_amcd(path: Path) -> Table:
+    """One German sentence in seventeen has HTML entities, whose names would become a topic."""
+    table = open_table(path)
+    rows = (row._replace(cells=[html.unescape(cell) for cell in row.cells]) for row in table)
+    return Table(table.name, table.columns, rows)
 
 
 def read_mrpc(path: Path) -> Table:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from modeling_topic_cfd.data.benchmark_formats import read_clipeval, read_mrpc
+from modeling_topic_cfd.data.benchmark_formats import read_amcd, read_clipeval, read_mrpc
 from modeling_topic_cfd.data.names import name_key
 from modeling_topic_cfd.data.reader import open_table
 from modeling_topic_cfd.data.source import Source
@@ -81,6 +81,7 @@ def _amcd(name: str, prefix: str, language: str) -> NamedSet:
         files=_files(train=f"{prefix}_train.tsv", validation=f"{prefix}_valid.tsv", test=f"{prefix}_test.tsv"),
         text_columns=("sentence",),
         label_column="is_counterfactual",
+        read=read_amcd,
     )
 
 
