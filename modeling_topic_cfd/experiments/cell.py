@@ -8,14 +8,17 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import torch
 from filelock import FileLock
 
 from .. import __version__
 from ..errors import InputError
 from ..training.output_folder import is_finished
+from ..training.predictions import read_predictions
 from ..training.run import load_inputs, run_with
 from ..training.run_options import as_flags, parse_options
 from .files import JOB_FILE, LOCK_FILE, MODEL_FOLDER, RESULT_FILE, write_json
+from .outcomes import packed_outcomes
 from .plan import TFIDF
 from .tfidf import run_tfidf
 
@@ -43,12 +46,13 @@ def run_cell(folder: Path) -> None:
         "format_version": 1,
         **job["cell"],
         "labels": corpus.label_names,
-        "test_sets": list(dict.fromkeys(corpus.splits["test"]["source"])),
         "versions": {"topic-cfd": __version__, "python": platform.python_version()}
         | {n: version(n) for n in _LIBRARIES},
+        "processor": torch.cpu.get_capabilities().get("cpu_name") or platform.machine(),
         "data_sha256": corpus.hashes(),
         "scores": _scores(model),
         "members": {file.parent.name: _scores(file.parent) for file in sorted(model.glob("*/predict_results.json"))},
+        "outcomes": packed_outcomes(read_predictions(model), corpus.label_names),
     }
     write_json(folder / RESULT_FILE, results)
     if not job["keep_model"]:

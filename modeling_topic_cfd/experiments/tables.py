@@ -8,13 +8,11 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..data.csv_cells import as_csv_cell
 from ..evaluation.intervals import paired_test
 from ..training.card import markdown_text
-from ..training.predictions import read_predictions
-from .files import MODEL_FOLDER, RESULT_FILE, write_json
+from .files import RESULT_FILE, write_json
+from .outcomes import unpacked_outcomes
 from .plan import Plan
 
 Row = dict[str, Any]
@@ -28,9 +26,8 @@ _LEGEND = (
 
 def write_tables(plan: Plan, output: Path) -> None:
     """results.md, results.csv and results.json. None of them holds any of the data's text."""
-    finished = [cell.name for cell in plan.cells if (output / cell.name / RESULT_FILE).exists()]
-    results = {name: json.loads((output / name / RESULT_FILE).read_text("utf-8")) for name in finished}
-    rows = _rows(plan, results, output)
+    results = finished_results(plan, output)
+    rows = table_rows(plan, results)
     missing = [cell.name for cell in plan.cells if cell.name not in results]
     write_json(output / "results.json", {"format_version": 1, "rows": rows, "missing": missing, "cells": results})
     with (output / "results.csv").open("w", encoding="utf-8", newline="") as file:
@@ -40,6 +37,11 @@ def write_tables(plan: Plan, output: Path) -> None:
     lines = [_LEGEND, "", *markdown_tables(rows, plan.metrics)]
     lines += [f"Not finished: {', '.join(map(markdown_text, missing))}."] if missing else []
     (output / "results.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+def finished_results(plan: Plan, output: Path) -> dict[str, Row]:
+    files = {cell.name: output / cell.name / RESULT_FILE for cell in plan.cells}
+    return {name: json.loads(file.read_text("utf-8")) for name, file in files.items() if file.exists()}
 
 
 def markdown_tables(rows: list[Row], metrics: list[str]) -> list[str]:
@@ -57,20 +59,20 @@ def markdown_tables(rows: list[Row], metrics: list[str]) -> list[str]:
     return lines
 
 
-def _rows(plan: Plan, results: dict[str, Row], output: Path) -> list[Row]:
-    tables: dict[tuple[str, ...], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for name, result in results.items():
-        for test_set in result["test_sets"]:
-            tables[result["dataset"], result["encoder"], test_set][result["system"]].append(name)
+def table_rows(plan: Plan, results: dict[str, Row]) -> list[Row]:
+    """One for each data set, encoder, test set and system."""
+    tables: dict[tuple[str, ...], dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    for result in results.values():
+        for test_set in result["outcomes"]:
+            tables[result["dataset"], result["encoder"], test_set][result["system"]].append(result)
     rows = []
     for key, systems in tables.items():
-        for system, names in systems.items():
-            runs = [results[name] for name in names]
+        for system, runs in systems.items():
             head = dict(zip(_TABLE_KEYS, key, strict=True))
-            prefix = "predict_" + (f"{key[2]}_" if len(runs[0]["test_sets"]) > 1 else "")
+            prefix = "predict_" + (f"{key[2]}_" if len(runs[0]["outcomes"]) > 1 else "")
             row = head | {"system": system} | _means([run["scores"] for run in runs], prefix, plan.metrics)
             if system != plan.baseline and (baseline := systems.get(plan.baseline or "")):
-                row |= _comparison([[output / name for name in side] for side in (names, baseline)], key[2], runs[0])
+                row |= _comparison(runs, baseline, key[2])
             rows.append(row)
             if members := [scores for run in runs for scores in run["members"].values()]:
                 rows.append(head | {"system": f"{system}, single members"} | _means(members, prefix, plan.metrics))
@@ -88,16 +90,13 @@ def _means(runs: list[Row], prefix: str, metrics: list[str]) -> Row:
     return row
 
 
-def _comparison(sides: list[list[Path]], test_set: str, result: Row) -> Row:
-    def classes(folder: Path) -> np.ndarray:
-        lines = [x for x in read_predictions(folder / MODEL_FOLDER) if x["source"] == test_set and "gold_label" in x]
-        return np.array([[result["labels"].index(line[name]) for line in lines] for name in ("gold_label", "label")])
-
-    system, baseline = ([classes(folder) for folder in side] for side in sides)
-    gold = system[0][0]
-    if not len(gold) or not all(np.array_equal(run[0], gold) for run in system + baseline):
+def _comparison(system: list[Row], baseline: list[Row], test_set: str) -> Row:
+    """Empty unless both were scored on the same labelled sentences."""
+    runs = system + baseline
+    gold, predicted = zip(*(unpacked_outcomes(run["outcomes"][test_set]) for run in runs), strict=True)
+    if not len(gold[0]) or len({run["data_sha256"]["test"] for run in runs}) > 1:
         return {}
-    test = paired_test([run[1] for run in system], [run[1] for run in baseline], gold, len(result["labels"]))
+    test = paired_test(predicted[: len(system)], predicted[len(system) :], gold[0], len(runs[0]["labels"]))
     interval = {f"mcc_difference_{end}": test[end] for end in ("low", "high")}
     return {"mcc_difference": test["difference"], **interval, "mcc_p": test["p"]}
 
