@@ -17,6 +17,7 @@ class DataArguments:
 
     dataset_name: str | None = _option(f"{', '.join(KNOWN_NAMES)}, or a Hub id. Separate several with commas to mix.")
     test_dataset_name: str | None = _option("Predict on the test splits of these sets, in place of --dataset_name's.")
+    predict_split: str | None = _option("validation predicts the validation splits, for tuning. Default: test.")
     dataset_config_name: str | None = _option("The configuration of a Hub data set.")
     data_dir: str | None = _option("A folder with the files of the named sets, to use instead of downloading them.")
     train_file: str | None = _option("Training data: CSV, TSV, JSON, JSON Lines, Parquet or xlsx, gzipped or not.")
@@ -54,6 +55,10 @@ class DataArguments:
                 raise InputError(f"--{option} is {value}. Give 1 or more, or leave it out to use every row.")
         if self.test_dataset_names and self.test_file:
             raise InputError("--test_dataset_name and --test_file both say what to predict. Give one.")
+        if self.predict_split not in (None, "test", "validation"):
+            raise InputError(f"--predict_split is test or validation, not {self.predict_split!r}.")
+        if self.predict_split == "validation" and self.test_file:
+            raise InputError("--predict_split validation and --test_file both say what to predict. Give one.")
         if len(self.text_columns) > 2 or len(set(self.text_columns)) < len(self.text_columns):
             raise InputError(
                 f"--text_column_names is {self.text_column_names!r}. Name one column, or two different ones for pairs."

@@ -33,6 +33,8 @@ class Mixture:
         self._learned_from = [provider for name, provider in by_name.items() if name in (*args.dataset_names, "")]
         self._tested_on = [by_name[name] for name in args.test_dataset_names] or self._learned_from
         self._own_files = args.files
+        # Which kind of split fills each of ours.
+        self._kinds = {"train": "train", "validation": "validation", "test": args.predict_split or "test"}
         self._rows: dict[tuple[Provider, str], list[Example]] = {}
         self.notes: list[str] = []
         self.sources: list[Source] = []
@@ -41,7 +43,7 @@ class Mixture:
         for split in self._wanted:
             origins = self._origins(split)
             if not origins:
-                raise InputError(_MISSING[split])
+                raise InputError(_MISSING[self._kinds[split]])
             for provider, origin in origins:
                 self._read(provider, origin)
 
@@ -52,26 +54,27 @@ class Mixture:
     def assemble(self, class_of: ClassOf) -> dict[str, list[Example]]:
         """The wanted splits."""
         rows = dict(self._rows)
-        if "validation" in self._wanted:
-            for provider, origin in self._origins("validation"):
-                if origin == "train":
+        for split in self._wanted:
+            for provider, _ in self._origins(split):
+                if (provider, self._kinds[split]) not in rows:
                     rows[provider, "train"], rows[provider, "validation"] = self._hold_out(provider, class_of)
 
         result = {}
         for split in self._wanted:
-            examples = [example for provider, _ in self._origins(split) for example in rows[provider, split]]
+            kind = self._kinds[split]
+            examples = [example for provider, _ in self._origins(split) for example in rows[provider, kind]]
             if not examples:
                 raise InputError(
                     "The training data is too small to hold any out for validation. "
                     "Add examples, pass --validation_file, or train without evaluation."
                 )
-            if split != "test":
-                protected = self._protected(rows, SPLITS[SPLITS.index(split) + 1 :])
-                examples, notes = resolve_overlap(split, examples, protected, remove=len(self._providers) > 1)
-                self.notes += notes
+            if kind != "test":
+                protected = self._protected(rows, SPLITS[SPLITS.index(kind) + 1 :])
+                examples, notes = resolve_overlap(kind, examples, protected, remove=len(self._providers) > 1)
+                self.notes += [note for note in notes if note not in self.notes]
                 if not examples:
                     raise InputError(
-                        f"Every sentence of the {split} split is also in the data held out from it, so none is left. "
+                        f"Every sentence of the {kind} split is also in the data held out from it, so none is left. "
                         "Use separate data for each split."
                     )
             result[split] = examples
@@ -79,13 +82,14 @@ class Mixture:
 
     def _origins(self, split: str) -> list[tuple[Provider, str]]:
         """Who supplies this split, and from which split of theirs."""
-        if split != "train" and split in self._own_files:
-            return [(self._providers[-1], split)]
+        kind = self._kinds[split]
+        if kind != "train" and kind in self._own_files:
+            return [(self._providers[-1], kind)]
         origins = []
         for provider in self._tested_on if split == "test" else self._learned_from:
-            if split in provider.splits:
-                origins.append((provider, split))
-            elif split == "validation" and "train" in provider.splits:
+            if kind in provider.splits:
+                origins.append((provider, kind))
+            elif kind == "validation" and "train" in provider.splits:
                 origins.append((provider, "train"))
         return origins
 

@@ -156,6 +156,24 @@ def test_other_sets_can_take_the_place_of_the_test_split(data_dir):
     assert texts(corpus) == {"train": ["a", "b", "DE  Valid"], "validation": ["c"], "test": ["de test"]}
 
 
+def test_validation_splits_can_be_predicted_in_place_of_test_splits(data_dir, write):
+    write("semeval2020/subtask1_train.csv", "sentence,gold_label\n" + "".join(f"s{i},{i % 2}\n" for i in range(40)))
+    write("semeval2020/subtask1_test.csv", "sentence,gold_label\ns,1\n")
+    held_out = texts(load("validation", dataset_name="semeval2020", data_dir=data_dir))["validation"]
+    options = {"test_dataset_name": "amcd-en,amcd-de,semeval2020", "predict_split": "validation", "data_dir": data_dir}
+    corpus = load("train validation test", dataset_name="amcd-en", **options)
+    assert texts(corpus) == {"train": ["a", "b"], "validation": ["c"], "test": ["c", "de valid", *held_out]}
+    alone = texts(load("train test", dataset_name="semeval2020", predict_split="validation", data_dir=data_dir))
+    assert (alone["test"], len(alone["train"])) == (held_out, 36)
+    with pytest.raises(InputError, match="test or validation"):
+        load("test", dataset_name="amcd-en", predict_split="dev")
+
+
+def test_amcd_has_its_html_entities_decoded(write, tmp_path):
+    write("amcd/DE_test.tsv", tsv("W&auml;re &#34;gut&#34;", "H&M"))
+    assert texts(load("test", dataset_name="amcd-de", data_dir=str(tmp_path)))["test"] == ['Wäre "gut"', "H&M"]
+
+
 def test_mrpc_keeps_its_quotes_and_clipeval_loses_them(write, tmp_path):
     write("mrpc/msr_paraphrase_test.txt", '\ufeffQuality\t#1 String\t#2 String\r\n1\t"Go, he said.\tGo"\r\n0\ta\tb\r\n')
     write("clipeval/entity_test1.txt", '"Well, ""fine""."\n0\nIt hurt.\n2\nSo.\n1\n')
