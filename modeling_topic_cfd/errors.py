@@ -1,4 +1,4 @@
-"""The one exception that means "the user can fix this"."""
+"""Errors that the user can fix."""
 
 
 class InputError(ValueError):
@@ -6,3 +6,8 @@ class InputError(ValueError):
 
     The command line prints it without a traceback and exits with status 2.
     """
+
+
+def first_line(error: BaseException) -> str:
+    """The gist of a library's error."""
+    return (str(error).strip().splitlines() or [type(error).__name__])[0][:300].rstrip(".")

@@ -8,8 +8,8 @@ from itertools import islice
 from typing import IO, Any
 
 from modeling_topic_cfd.data.grid import Record, filled_rows, grid_table, named_header
-from modeling_topic_cfd.data.table import HEAD_ROWS, Row, Table, first_line, listed
-from modeling_topic_cfd.errors import InputError
+from modeling_topic_cfd.data.table import HEAD_ROWS, Row, Table, listed
+from modeling_topic_cfd.errors import InputError, first_line
 
 logger = logging.getLogger(__name__)
 

@@ -4,14 +4,13 @@ import hashlib
 import http.client
 import logging
 import urllib.request
-import uuid
 from pathlib import Path
 
 import huggingface_hub
 
 from modeling_topic_cfd.data.named_sets import NamedSet, RemoteFile
-from modeling_topic_cfd.data.table import first_line
-from modeling_topic_cfd.errors import InputError
+from modeling_topic_cfd.errors import InputError, first_line
+from modeling_topic_cfd.whole_files import write_atomically
 
 logger = logging.getLogger(__name__)
 
@@ -61,20 +60,10 @@ def _cached(named: NamedSet, file: RemoteFile) -> Path:
             content = response.read(_MAX_BYTES)
         if hashlib.sha256(content).hexdigest() != file.sha256:
             raise failure("what arrived has the wrong SHA-256")
-        _write_atomically(path, content)
+        write_atomically(path, content)
     except (OSError, http.client.HTTPException) as error:
         raise failure(first_line(error)) from None
     return path
-
-
-def _write_atomically(path: Path, content: bytes) -> None:
-    # Several training processes may download at once, so each has its own temporary name.
-    partial = path.with_name(f"{path.name}.{uuid.uuid4().hex}.partial")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _is_intact(path: Path, file: RemoteFile) -> bool:

@@ -11,8 +11,8 @@ from itertools import chain
 from typing import Any
 
 from modeling_topic_cfd.data.encoding import WESTERN, legacy_encoding, wide_encoding
-from modeling_topic_cfd.data.table import MAX_ROW_CHARS, Tally, first_line
-from modeling_topic_cfd.errors import InputError
+from modeling_topic_cfd.data.table import MAX_ROW_CHARS, Tally
+from modeling_topic_cfd.errors import InputError, first_line
 
 logger = logging.getLogger(__name__)
 

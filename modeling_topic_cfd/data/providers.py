@@ -13,8 +13,8 @@ from modeling_topic_cfd.data.examples import Examples, read_examples
 from modeling_topic_cfd.data.named_sets import HUB_SETS, KNOWN_NAMES, NAMED_SETS, NamedSet, suggest_name
 from modeling_topic_cfd.data.reader import open_table
 from modeling_topic_cfd.data.source import Source
-from modeling_topic_cfd.data.table import Row, Table, first_line
-from modeling_topic_cfd.errors import InputError
+from modeling_topic_cfd.data.table import Row, Table
+from modeling_topic_cfd.errors import InputError, first_line
 
 logger = logging.getLogger(__name__)
 

@@ -123,8 +123,3 @@ def listed(values: Iterable[str], most: int = 12) -> str:
     """Values quoted for a message, cut short so that it stays a line or two."""
     shown = [repr(value if len(value) <= 40 else value[:37] + "...") for value in islice(values, most + 1)]
     return ", ".join(shown[:most] + ["..."] * (len(shown) > most))
-
-
-def first_line(error: BaseException) -> str:
-    """The gist of a library's error."""
-    return (str(error).strip().splitlines() or [type(error).__name__])[0][:300].rstrip(".")

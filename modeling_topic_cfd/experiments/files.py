@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+from ..whole_files import write_atomically
+
 JOB_FILE = "job.json"
 LOCK_FILE = ".lock"
 LOG_FILE = "log.txt"
@@ -12,7 +14,4 @@ RESULT_FILE = "result.json"
 
 
 def write_json(path: Path, content: Any) -> None:
-    """A killed process leaves the old file or the new one, never a part."""
-    partial = path.with_name(f"{path.name}.partial")
-    partial.write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
-    partial.replace(path)
+    write_atomically(path, (json.dumps(content, indent=1, ensure_ascii=False) + "\n").encode())

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import xxhash
 
-from ..errors import InputError
+from ..errors import InputError, first_line
 from ..model.ensemble_file import ENSEMBLE_FILE, read_ensemble
 from .ready import ready_checkpoint
 
@@ -84,7 +84,6 @@ def _download(name: str, patterns: list[str]) -> Path:
     try:
         return Path(snapshot_download(name, allow_patterns=patterns, ignore_patterns=["*/*"]))
     except Exception as error:  # The client raises its own errors, the network library's and ValueError.
-        reason = str(error).strip().partition("\n")[0]
         raise InputError(
-            f"{name} is neither a folder nor a model that can be fetched from the Hub: {reason}"
+            f"{name} is neither a folder nor a model that can be fetched from the Hub: {first_line(error)}."
         ) from error

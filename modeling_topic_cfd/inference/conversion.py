@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import InputError, first_line
 from .checkpoint import Checkpoint
 from .decision import Decision
 from .engine import Engine
@@ -42,4 +42,4 @@ def _failure(what: str, error: Exception) -> Verdict:
     # A verdict is cached, and these say nothing about the checkpoint.
     if isinstance(error, OSError | MemoryError | InputError):
         raise error
-    return Verdict(f"{what} ({type(error).__name__}: {str(error).strip().partition(chr(10))[0][:200]})")
+    return Verdict(f"{what} ({type(error).__name__}: {first_line(error)})")

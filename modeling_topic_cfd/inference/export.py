@@ -7,7 +7,7 @@ from pathlib import Path
 
 from huggingface_hub import HfApi
 
-from ..errors import InputError
+from ..errors import InputError, first_line
 from .checkpoint import Checkpoint
 from .engine_choice import require_onnx
 
@@ -53,9 +53,8 @@ def export_to_hub(model: Model, repository: str, as_onnx: bool, private: bool, o
         except InputError:
             raise
         except Exception as error:  # The client raises its own errors, the network library's and ValueError.
-            reason = str(error).strip().partition("\n")[0]
             raise InputError(
-                f"Cannot push to {repository}: {reason}\nCheck the name, and run `hf auth login`."
+                f"Cannot push to {repository}: {first_line(error)}.\nCheck the name, and run `hf auth login`."
             ) from error
     return str(address)
 

@@ -8,7 +8,7 @@ import torch
 from safetensors import SafetensorError
 from transformers import AutoTokenizer, BatchEncoding
 
-from ..errors import InputError
+from ..errors import InputError, first_line
 from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
 from ..model.spans import Span
 from .engine import OUTPUT_NAMES, Engine, Scores
@@ -26,14 +26,14 @@ class TorchEngine(Engine):
             self.device = torch.device(device or torch.accelerator.current_accelerator(check_available=True) or "cpu")
             torch.empty(0, device=self.device)
         except (RuntimeError, AssertionError) as error:
-            raise InputError(f"The device {device!r} cannot be used: {str(error).splitlines()[0]}") from error
+            raise InputError(f"The device {device!r} cannot be used: {first_line(error)}.") from error
         try:
             self.model, loading = TopicCausalForSequenceClassification.from_pretrained(
                 folder, dtype=torch.float32, attn_implementation=attention, output_loading_info=True
             )
             self.tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         except (OSError, ValueError, SafetensorError) as error:
-            raise InputError(f"The model in {folder} cannot be loaded: {str(error).splitlines()[0]}") from error
+            raise InputError(f"The model in {folder} cannot be loaded: {first_line(error)}.") from error
         if loading["missing_keys"]:
             raise InputError(f"The model in {folder} is incomplete: {min(loading['missing_keys'])} is missing.")
         self.model.to(self.device)

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from ..data.labels import COUNTERFACTUAL_LABELS
-from ..data.table import counted, first_line, listed
-from ..errors import InputError
+from ..data.table import counted, listed
+from ..errors import InputError, first_line
 from .collector import Collector, Spans
 from .records import read_records
 from .summary import Summary

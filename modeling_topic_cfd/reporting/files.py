@@ -1,10 +1,10 @@
 """Writing results without harm to other files."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from ..errors import InputError
+from ..whole_files import write_atomically
 
 
 def named_after(source: Path, ending: str) -> Path:
@@ -22,9 +22,4 @@ def check_output(path: Path, suffixes: tuple[str, ...], inputs: Iterable[Path]) 
 def write_whole(path: Path, text: str) -> None:
     """The file gets its name only when it is whole. Excel needs a byte-order mark to read CSV as UTF-8."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f"{path.name}.{os.getpid()}.partial")
-    try:
-        unfinished.write_bytes(text.encode("utf-8-sig" if path.suffix.lower() == ".csv" else "utf-8", "replace"))
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
+    write_atomically(path, text.encode("utf-8-sig" if path.suffix.lower() == ".csv" else "utf-8", "replace"))

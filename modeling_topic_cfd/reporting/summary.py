@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from ..data.table import first_line
-from ..errors import InputError
+from ..errors import InputError, first_line
 from ..inference import ready
 
 _FORMAT_VERSION = 1

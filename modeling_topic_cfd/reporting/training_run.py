@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from ..data.table import first_line
-from ..errors import InputError
+from ..errors import InputError, first_line
 from .records import Record, read_records
 
 SPLITS = ("train", "eval", "predict")

@@ -9,7 +9,7 @@ from typing import Any
 from huggingface_hub import try_to_load_from_cache
 from transformers import AutoConfig, AutoTokenizer, PreTrainedTokenizerBase
 
-from ..errors import InputError
+from ..errors import InputError, first_line
 from ..model.configuration_topic_causal import TopicCausalConfig
 from ..model.ensemble_file import ENSEMBLE_FILE
 from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
@@ -72,4 +72,4 @@ class ModelSource:
         try:
             yield
         except (OSError, ValueError) as error:
-            raise InputError(f"The model {self.name} cannot be loaded: {str(error).splitlines()[0]}") from error
+            raise InputError(f"The model {self.name} cannot be loaded: {first_line(error)}.") from error

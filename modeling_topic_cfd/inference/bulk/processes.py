@@ -11,9 +11,8 @@ from datetime import timedelta
 from itertools import islice
 from typing import Any
 
-from ...data.table import first_line
 from ...data.texts import Document
-from ...errors import InputError
+from ...errors import InputError, first_line
 from ..detector import Detector, Result
 from .output import Chunk
 from .summary import model_identity

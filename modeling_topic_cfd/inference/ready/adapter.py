@@ -12,7 +12,7 @@ from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file, save_file
 from transformers import AutoTokenizer, logging
 
-from ...errors import InputError
+from ...errors import InputError, first_line
 from ...model.configuration_topic_causal import TopicCausalConfig
 from ...model.modeling_topic_causal import TopicCausalForSequenceClassification
 from . import SETTINGS_FILE, WEIGHTS_FILE
@@ -106,9 +106,8 @@ def _verified_encoder(encoder: dict[str, Any]) -> Path:
         try:
             path = Path(hf_hub_download(encoder["name"], file, revision=encoder["revision"]))
         except Exception as error:  # The client raises its own errors and the network library's.
-            reason = str(error).strip().partition("\n")[0]
             raise InputError(
-                f"The ready detector's encoder, {encoder['name']}, cannot be downloaded: {reason}\n"
+                f"The ready detector's encoder, {encoder['name']}, cannot be downloaded: {first_line(error)}.\n"
                 "Connect once, or run `topic-cfd export --output DIR` on another machine and use that as the model."
             ) from error
         if _sha256(path) != expected:

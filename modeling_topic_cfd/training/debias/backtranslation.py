@@ -2,7 +2,6 @@
 
 import json
 import logging
-import uuid
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
@@ -17,8 +16,8 @@ from tqdm import tqdm
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from ...data.labels import NO_LABEL
-from ...data.table import first_line
-from ...errors import InputError
+from ...errors import InputError, first_line
+from ...whole_files import write_atomically
 from ..arguments import CausalTrainingArguments
 
 logger = logging.getLogger(__name__)
@@ -66,11 +65,9 @@ def translated(texts: Sequence[str], source: str, target: str, model: str | None
         batch = ordered[start : start + _BATCH_SIZE]
         file = folder / f"{xxhash.xxh3_128_hexdigest(json.dumps([identity, source, target, batch]).encode())}.json"
         if not file.exists():
-            partial = file.with_suffix(f".{uuid.uuid4().hex}.partial")
             # Loading a model draws random numbers, and a run must not depend on what is cached.
             with torch.random.fork_rng(devices=[]):
-                partial.write_text(json.dumps(load()(batch)))
-            partial.replace(file)
+                write_atomically(file, json.dumps(load()(batch)).encode())
         found.update(zip(batch, json.loads(file.read_text()), strict=True))
     return [found[text] for text in texts]
 
