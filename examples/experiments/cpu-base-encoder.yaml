@@ -4,5 +4,9 @@ datasets:
 encoders: [FacebookAI/xlm-roberta-base]
 systems: [plain, full]
 seeds: [1, 2, 3]
-settings: {clue_file: amcd}
+settings:
+  num_train_epochs: 2
+  clue_file: amcd
+  bf16: true  # Scoring too. Leave it out on a processor without bfloat16.
+  per_device_eval_batch_size: 32
 metrics: [eval_mcc, accuracy, mcc, f1, balanced_mcc, balanced_uniform_mcc]

@@ -35,7 +35,7 @@ def write_tables(plan: Plan, output: Path) -> None:
         writer.writeheader()
         writer.writerows({name: as_csv_cell(value) for name, value in row.items()} for row in rows)
     lines = [_LEGEND, "", *markdown_tables(rows, plan.metrics)]
-    lines += [f"Not finished: {', '.join(map(markdown_text, missing))}."] if missing else []
+    lines += ["Not finished:", "", *(f"- `{name}`" for name in missing)] if missing else []
     (output / "results.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
@@ -50,11 +50,8 @@ def markdown_tables(rows: list[Row], metrics: list[str]) -> list[str]:
         lines += ["### Trained on {} with {}, scored on {}".format(*map(markdown_text, names)), ""]
         lines += [f"| System | Seeds | {' | '.join(metrics)} | ΔMCC | p |", "|---" + "|---:" * (len(metrics) + 3) + "|"]
         for row in group:
-            cells = [markdown_text(row["system"]), str(row["seeds"]), *(_spread(row, metric) for metric in metrics)]
-            if "mcc_p" in row:
-                change = (100 * row[f"mcc_{part}"] for part in ("difference", "difference_low", "difference_high"))
-                cells += ["{:+.1f} ({:+.1f} to {:+.1f})".format(*change), f"{row['mcc_p']:.3f}"]
-            lines.append(f"| {' | '.join(cells if 'mcc_p' in row else [*cells, '', ''])} |")
+            cells = [markdown_text(row["system"]), str(row["seeds"]), *(spread(row, metric) for metric in metrics)]
+            lines.append(f"| {' | '.join(cells + difference_cells(row))} |")
         lines.append("")
     return lines
 
@@ -101,7 +98,15 @@ def _comparison(system: list[Row], baseline: list[Row], test_set: str) -> Row:
     return {"mcc_difference": test["difference"], **interval, "mcc_p": test["p"]}
 
 
-def _spread(row: Row, metric: str) -> str:
+def difference_cells(row: Row) -> list[str]:
+    """ΔMCC with its interval, and p."""
+    if "mcc_p" not in row:
+        return ["", ""]
+    change = (100 * row[f"mcc_{part}"] for part in ("difference", "difference_low", "difference_high"))
+    return ["{:+.1f} ({:+.1f} to {:+.1f})".format(*change), f"{row['mcc_p']:.3f}"]
+
+
+def spread(row: Row, metric: str) -> str:
     if metric not in row:
         return ""
     deviation = row[f"{metric}_deviation"]
