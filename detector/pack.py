@@ -1,18 +1,16 @@
-"""Put a checkpoint trained with train.yaml and then refine.yaml, and model_card.md, into the package.
+"""Put a checkpoint trained with train.yaml, and model_card.md, into the package.
 
 python detector/pack.py out-detector
 """
 
+import json
 import shutil
 import sys
 from pathlib import Path
 
 from modeling_topic_cfd.inference.ready import CARD_FILE, FOLDER
 from modeling_topic_cfd.inference.ready.adapter import pack
-from modeling_topic_cfd.training.run_options import read_settings
 
-here = Path(__file__).parent
-# Each stage adds its own update to the encoder.
-rank = sum(int(read_settings(here / stage)["lora_rank"]) for stage in ("train.yaml", "refine.yaml"))
-pack(Path(sys.argv[1]), rank, FOLDER)
-shutil.copyfile(here.parent / "model_card.md", FOLDER / CARD_FILE)
+checkpoint = Path(sys.argv[1])
+pack(checkpoint, json.loads((checkpoint / "training_args.json").read_text())["lora_rank"], FOLDER)
+shutil.copyfile(Path(__file__).parents[1] / "model_card.md", FOLDER / CARD_FILE)
