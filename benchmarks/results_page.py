@@ -1,0 +1,66 @@
+"""Write docs/results.md from results_page.md.jinja, the runs in results/experiments and data/published.csv.
+
+python benchmarks/results_page.py
+
+data/published.csv has figures from tables 2, 5, 6 and 10 of Nguyen and Nguyen 2024.
+"""
+
+import csv
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import jinja2
+from common import REPOSITORY, RESULTS
+
+from modeling_topic_cfd.experiments.plan import Plan
+from modeling_topic_cfd.experiments.tables import Row, difference_cells, finished_results, spread, table_rows
+
+PAGE = REPOSITORY / "docs" / "results.md"
+_HERE = Path(__file__).parent
+_KEYS = ("dataset", "test_set", "encoder", "system")
+
+
+class Experiment:
+    """The finished runs of one file in examples/experiments."""
+
+    def __init__(self, name: str) -> None:
+        plan = Plan.read(REPOSITORY / "examples" / "experiments" / f"{name}.yaml")
+        results = finished_results(plan, RESULTS / "experiments" / name)
+        self.name, self.planned, self.finished = name, len(plan.cells), len(results)
+        self.rows = table_rows(plan, results)
+
+    def select(self, **wanted: str) -> list[Row]:
+        return [row for row in self.rows if wanted.items() <= row.items()]
+
+    def row(self, **wanted: str) -> Row:
+        (found,) = self.select(**wanted)
+        return found
+
+
+def published_mcc() -> dict[tuple[str, ...], str]:
+    with (_HERE / "data" / "published.csv").open(encoding="utf-8", newline="") as file:
+        return {tuple(row[key] for key in _KEYS): f"{float(row['mcc']):.1f}" for row in csv.DictReader(file)}
+
+
+def table(rows: list[Row], columns: Mapping[str, str], published: Sequence[str] = ()) -> str:
+    """`columns` maps keys of the rows to headings. `published` names the paper's encoders to set beside them."""
+    theirs, is_compared = published_mcc(), any("mcc_p" in row for row in rows)
+    headings = [*columns.values(), *(["ΔMCC", "p"] if is_compared else [])]
+    lines = [[*headings, *(f"Published MCC, {name}" for name in published)]]
+    lines.append(["---" if key in _KEYS else "---:" for key in [*columns, *lines[0][len(columns) :]]])
+    for row in rows:
+        cells = [str(row[key]) if key in (*_KEYS, "seeds") else spread(row, key) for key in columns]
+        cells += difference_cells(row) if is_compared else []
+        lines.append(cells + [theirs.get((row["dataset"], row["test_set"], x, row["system"]), "") for x in published])
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def page() -> str:
+    environment = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
+    environment.filters |= {"experiment": Experiment, "difference": lambda row: difference_cells(row)[0]}
+    template = environment.from_string((_HERE / "results_page.md.jinja").read_text("utf-8"))
+    return template.render(experiment=Experiment, table=table)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
