@@ -129,5 +129,5 @@ def test_a_mistake_in_the_file_is_found_before_any_run(started, capsys, more, me
 def test_the_shipped_files_give_valid_options(file):
     for cell in {cell.system: cell for cell in Plan.read(file).cells}.values():
         options = parse_options(as_flags(runner._job(cell, None, False)["options"]))
-        assert options.model.model_name_or_path == cell.encoder
-        assert options.data.dataset_names[0].startswith(cell.dataset)
+        names = {"amcd": ["amcd-en", "amcd-de", "amcd-ja"]}.get(cell.dataset, [cell.dataset])
+        assert (options.model.model_name_or_path, options.data.dataset_names) == (cell.encoder, names)
