@@ -57,7 +57,7 @@ def table(rows: list[Row], columns: Mapping[str, str], published: Sequence[str] 
 
 def page() -> str:
     environment = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
-    environment.filters |= {"experiment": Experiment, "difference": lambda row: difference_cells(row)[0]}
+    environment.filters["difference"] = lambda row: difference_cells(row)[0]
     template = environment.from_string((_HERE / "results_page.md.jinja").read_text("utf-8"))
     return template.render(experiment=Experiment, table=table)
 
