@@ -2,7 +2,6 @@
 
 import json
 import os
-import platform
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -27,10 +26,12 @@ def peak_megabytes() -> int:
 def machine() -> dict[str, Any]:
     import torch
 
+    from modeling_topic_cfd.hardware import device_name
+
     capabilities = torch.cpu.get_capabilities()
     wanted = ("avx2", "avx512_f", "avx512_vnni", "avx512_bf16", "amx_bf16")
     return {
-        "processor": capabilities.get("cpu_name") or platform.machine(),
+        "processor": device_name(),
         "cores": os.cpu_count(),
         "instructions": [name for name in wanted if capabilities.get(name)],
         "versions": {name: version(name) for name in ("torch", "transformers", "onnxruntime", "peft")},

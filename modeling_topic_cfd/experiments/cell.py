@@ -8,11 +8,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import torch
 from filelock import FileLock
 
 from .. import __version__
 from ..errors import InputError
+from ..hardware import device_name
 from ..training.output_folder import is_finished
 from ..training.predictions import read_predictions
 from ..training.run import load_inputs, run_with
@@ -33,7 +33,8 @@ def run_cell(folder: Path) -> None:
     settings = job["options"] | {"output_dir": str(model)}
     options = parse_options(as_flags(settings))
     corpus, clues = load_inputs(options)
-    if job["cell"]["system"] == TFIDF:
+    is_tfidf = job["cell"]["system"] == TFIDF
+    if is_tfidf:
         run_tfidf(corpus, clues, model)
     elif not is_finished(model):
         run_with(options, corpus, clues)
@@ -48,7 +49,7 @@ def run_cell(folder: Path) -> None:
         "labels": corpus.label_names,
         "versions": {"topic-cfd": __version__, "python": platform.python_version()}
         | {n: version(n) for n in _LIBRARIES},
-        "processor": torch.cpu.get_capabilities().get("cpu_name") or platform.machine(),
+        "processor": device_name("cpu" if is_tfidf else options.training.device),
         "data_sha256": corpus.hashes(),
         "scores": _scores(model),
         "members": {file.parent.name: _scores(file.parent) for file in sorted(model.glob("*/predict_results.json"))},
