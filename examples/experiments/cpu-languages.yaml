@@ -17,3 +17,4 @@ exclude:
   - {encoder: google-bert/bert-base-multilingual-cased, dataset: amcd-ja}
   - {system: full-4-epochs, dataset: amcd-en}
   - {system: full-4-epochs, dataset: amcd-de}
+metrics: [eval_mcc, accuracy, mcc, f1]
