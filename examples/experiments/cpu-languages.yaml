@@ -2,13 +2,14 @@
 datasets: [amcd-en, amcd-de, amcd-ja]
 encoders: [FacebookAI/xlm-roberta-base, google-bert/bert-base-multilingual-cased]
 systems:
-  full: {bf16: true}  # Scoring too. Leave it out on a processor without bfloat16.
+  full:
   full-4-epochs: {num_train_epochs: 4}  # Two leave Japanese underfitted.
 seeds: [1]
 settings:
   test_dataset_name: [amcd-en, amcd-de, amcd-ja]
   num_train_epochs: 2
   clue_file: amcd
+  bf16: true  # Scoring too. Leave it out on a processor without bfloat16.
   per_device_eval_batch_size: 32
 exclude:
   - {encoder: FacebookAI/xlm-roberta-base, dataset: amcd-en}
