@@ -4,5 +4,4 @@ encoders: [sentence-transformers/all-MiniLM-L6-v2]
 systems: [plain, full]
 seeds: [1, 2, 3]
 settings:
-  bf16: true  # Scoring too. Leave it out on a processor without bfloat16.
   per_device_eval_batch_size: 32

@@ -2,11 +2,23 @@
 datasets:
   amcd-en: {test_dataset_name: [amcd-en, semeval2020]}
 encoders: [sentence-transformers/all-MiniLM-L6-v2]
-systems: [plain, full, no-intervention, no-deconfounding, no-topics, lda, pfa, mask, backtranslate, poe, dfl, perturb, tfidf]
+systems:  # bf16 covers scoring too. Leave it out on a processor without bfloat16.
+  plain: {bf16: true}
+  full: {bf16: true}
+  no-intervention: {bf16: true}
+  no-deconfounding:
+  no-topics:
+  lda:
+  pfa:
+  mask:
+  backtranslate: {bf16: true}
+  poe:
+  dfl:
+  perturb: {bf16: true}
+  tfidf: {bf16: true}
 seeds: [1, 2, 3]
 settings:
   clue_file: amcd
   translation_model: google/flan-t5-base
-  bf16: true  # Scoring too. Leave it out on a processor without bfloat16.
   per_device_eval_batch_size: 32
 metrics: [eval_mcc, accuracy, mcc, f1, balanced_mcc, balanced_uniform_mcc, calibration_error]

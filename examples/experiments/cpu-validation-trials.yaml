@@ -12,6 +12,5 @@ systems:
 seeds: [1, 2, 3]
 settings:
   clue_file: amcd
-  bf16: true  # Scoring too. Leave it out on a processor without bfloat16.
   per_device_eval_batch_size: 32
 metrics: [mcc, balanced_mcc, balanced_uniform_mcc, topic_npmi]
