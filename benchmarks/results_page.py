@@ -2,7 +2,7 @@
 
 python benchmarks/results_page.py
 
-data/published.csv has figures from tables 2, 5, 6 and 10 of Nguyen and Nguyen 2024.
+data/published.csv has figures from the tables of Nguyen and Nguyen 2024.
 """
 
 import csv
@@ -27,7 +27,7 @@ class Experiment:
         plan = Plan.read(REPOSITORY / "examples" / "experiments" / f"{name}.yaml")
         results = finished_results(plan, RESULTS / "experiments" / name)
         self.name, self.planned, self.finished = name, len(plan.cells), len(results)
-        self.rows = table_rows(plan, results)
+        self.runs, self.rows = list(results.values()), table_rows(plan, results)
 
     def select(self, **wanted: str) -> list[Row]:
         return [row for row in self.rows if wanted.items() <= row.items()]
@@ -35,6 +35,10 @@ class Experiment:
     def row(self, **wanted: str) -> Row:
         (found,) = self.select(**wanted)
         return found
+
+    def each_seed(self, system: str, score: str) -> str:
+        *first, last = (f"{100 * run['scores'][score]:.1f}" for run in self.runs if run["system"] == system)
+        return f"{', '.join(first)} and {last}"
 
 
 def published_mcc() -> dict[tuple[str, ...], str]:
