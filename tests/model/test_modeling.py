@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 import torch
-from support.tiny import SENTENCES, new_model, new_trainer, probabilities, save_encoder
+from support.tiny import SENTENCES, corpus, new_model, new_trainer, probabilities, save_encoder
 from transformers import AutoModel, AutoTokenizer, GPT2Config, pipeline
 
 from modeling_topic_cfd import TopicCausalConfig, TopicCausalForSequenceClassification
@@ -76,8 +76,11 @@ def test_each_part_can_be_switched_off(encoder, tokenizer, tmp_path, topics, int
 def test_half_precision_leaves_the_heads_in_float32(checkpoint, trained, tokenizer):
     half = AutoModel.from_pretrained(checkpoint, dtype=torch.bfloat16)
     assert (half.backbone.dtype, half.intervention.prototypes.dtype) == (torch.bfloat16, torch.float32)
+    seen = corpus()["text"][:]
+    expected = probabilities(trained, tokenizer, seen)
+    torch.testing.assert_close(probabilities(half, tokenizer, seen), expected, atol=0.01, rtol=0)
     found = probabilities(half, tokenizer)
-    # What rounding the weights costs depends on the trained weights, which differ between processors.
+    # Near the boundary, what rounding costs depends on the trained weights, which differ between processors.
     trained.backbone.bfloat16().float()
     torch.testing.assert_close(found, probabilities(trained, tokenizer), atol=0.03, rtol=0)
     trained.backbone = half.backbone
