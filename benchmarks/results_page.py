@@ -1,4 +1,4 @@
-"""Write docs/results.md from results_page.md.jinja, the runs in results/experiments and data/published.csv.
+"""Write docs/results.md from results_page.md.jinja, the files in results and data/published.csv.
 
 python benchmarks/results_page.py
 
@@ -6,8 +6,10 @@ data/published.csv has figures from the tables of Nguyen and Nguyen 2024.
 """
 
 import csv
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import jinja2
 from common import REPOSITORY, RESULTS
@@ -41,6 +43,11 @@ class Experiment:
         return f"{', '.join(first)} and {last}"
 
 
+def measured(name: str) -> dict[str, Any]:
+    """What the script of that name found."""
+    return json.loads((RESULTS / f"{name}.json").read_text("utf-8"))
+
+
 def published_mcc() -> dict[tuple[str, ...], str]:
     with (_HERE / "data" / "published.csv").open(encoding="utf-8", newline="") as file:
         return {tuple(row[key] for key in _KEYS): f"{float(row['mcc']):.1f}" for row in csv.DictReader(file)}
@@ -62,8 +69,9 @@ def table(rows: list[Row], columns: Mapping[str, str], published: Sequence[str] 
 def page() -> str:
     environment = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     environment.filters["difference"] = lambda row: difference_cells(row)[0]
+    environment.filters["percent"] = lambda share, digits=0: f"{100 * share:.{digits}f}"
     template = environment.from_string((_HERE / "results_page.md.jinja").read_text("utf-8"))
-    return template.render(experiment=Experiment, table=table)
+    return template.render(experiment=Experiment, measured=measured, table=table)
 
 
 if __name__ == "__main__":
