@@ -48,6 +48,16 @@ def measured(name: str) -> dict[str, Any]:
     return json.loads((RESULTS / f"{name}.json").read_text("utf-8"))
 
 
+def over_models(test_set: str, key: str, digits: int = 0) -> str:
+    """The range of one of method_parts.py's figures, as percentages."""
+    values = sorted(model[test_set][key] for model in measured("method_parts")["models"])
+    return " to ".join(dict.fromkeys(percent(value, digits) for value in (values[0], values[-1])))
+
+
+def percent(share: float, digits: int = 0) -> str:
+    return f"{100 * share:.{digits}f}"
+
+
 def published_mcc() -> dict[tuple[str, ...], str]:
     with (_HERE / "data" / "published.csv").open(encoding="utf-8", newline="") as file:
         return {tuple(row[key] for key in _KEYS): f"{float(row['mcc']):.1f}" for row in csv.DictReader(file)}
@@ -69,9 +79,9 @@ def table(rows: list[Row], columns: Mapping[str, str], published: Sequence[str] 
 def page() -> str:
     environment = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     environment.filters["difference"] = lambda row: difference_cells(row)[0]
-    environment.filters["percent"] = lambda share, digits=0: f"{100 * share:.{digits}f}"
+    environment.filters["percent"] = percent
     template = environment.from_string((_HERE / "results_page.md.jinja").read_text("utf-8"))
-    return template.render(experiment=Experiment, measured=measured, table=table)
+    return template.render(experiment=Experiment, measured=measured, over_models=over_models, table=table)
 
 
 if __name__ == "__main__":
