@@ -18,7 +18,7 @@ from ..data.corpus import Corpus
 from ..errors import InputError
 from ..evaluation.voting import vote
 from ..model.ensemble_file import ENSEMBLE_FILE, write_ensemble
-from .output_folder import changed_settings, is_finished
+from .output_folder import changed_settings, is_finished, protect_finished_model
 from .predictions import PREDICTIONS_FILE, probabilities_of, read_predictions, report_predictions
 from .run_options import RunOptions
 
@@ -73,8 +73,7 @@ def stratified_folds(labels: list[int], count: int) -> list[tuple[np.ndarray, np
 def _begin(folder: Path, settings: dict[str, Any], options: RunOptions) -> bool:
     """Whether members that are already there are to be replaced."""
     overwrite, marker = options.run.overwrite_output_dir, folder / _UNFINISHED
-    if not overwrite and is_finished(folder):
-        raise InputError(f"{folder} holds a finished model. Name another --output_dir, or add --overwrite_output_dir.")
+    protect_finished_model(folder, overwrite)
     if not overwrite and marker.exists() and changed_settings(marker, settings):
         raise InputError(f"{folder} holds an unfinished ensemble with other settings. Add --overwrite_output_dir.")
     with options.training.main_process_first(desc="marking the folder"):

@@ -29,10 +29,7 @@ class OutputFolder:
     def checkpoint_to_resume(self, settings: dict[str, Any], requested: str | None, overwrite: bool) -> Path | None:
         """Where training starts from. Raises if it would destroy something that wasn't given up."""
         marker = self.path / _UNFINISHED
-        if is_finished(self.path) and not overwrite:
-            raise InputError(
-                f"{self.path} holds a finished model. Name another --output_dir, or add --overwrite_output_dir."
-            )
+        protect_finished_model(self.path, overwrite)
         complete = [folder for folder in self._checkpoints() if _is_complete(folder)]
         if requested and requested.lower() not in (*_LATEST, "false"):
             if not _is_complete(Path(requested)):
@@ -76,6 +73,11 @@ def is_finished(folder: Path) -> bool:
         any(folder.glob(pattern)) for pattern in ("model*.safetensors", "pytorch_model*.bin", ENSEMBLE_FILE)
     )
     return has_model and not (folder / _UNFINISHED).exists()
+
+
+def protect_finished_model(folder: Path, overwrite: bool) -> None:
+    if is_finished(folder) and not overwrite:
+        raise InputError(f"{folder} holds a finished model. Name another --output_dir, or add --overwrite_output_dir.")
 
 
 def changed_settings(marker: Path, settings: dict[str, Any]) -> list[str]:
