@@ -39,7 +39,9 @@ def test_a_prediction_depends_on_neither_repetition_labels_nor_padding_side(trai
     assert torch.equal(trained(**batch, labels=torch.ones(4, dtype=torch.long)).logits, expected)
     assert torch.equal(trained(**batch).logits, expected)
     left = tokenizer(SENTENCES, padding="max_length", max_length=100, padding_side="left", return_tensors="pt")
-    torch.testing.assert_close(trained(**left).logits, expected, atol=1e-5, rtol=0)
+    # In float32, another batch width rounds differently by an amount that depends on the processor.
+    trained.double()
+    torch.testing.assert_close(trained(**left).logits, trained(**batch).logits, atol=1e-10, rtol=0)
 
 
 def test_a_long_text_is_cut_as_the_tokenizer_would_cut_it(trained, tokenizer):
