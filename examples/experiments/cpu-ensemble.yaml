@@ -7,4 +7,5 @@ settings:
   num_train_epochs: 1
   metric_for_best_model: f1
   per_device_eval_batch_size: 32
+  bf16: true  # Scoring too. Leave it out on a processor without bfloat16.
 metrics: [f1, precision, recall, mcc]
