@@ -3,6 +3,7 @@ datasets: [amcd-en, amcd-de, amcd-ja]
 encoders: [FacebookAI/xlm-roberta-base, google-bert/bert-base-multilingual-cased]
 systems:
   full:
+  full-4-epochs: {num_train_epochs: 4}
 seeds: [1]
 settings:
   test_dataset_name: [amcd-en, amcd-de, amcd-ja]
@@ -14,4 +15,6 @@ exclude:
   - {encoder: FacebookAI/xlm-roberta-base, dataset: amcd-en}
   - {encoder: google-bert/bert-base-multilingual-cased, dataset: amcd-de}
   - {encoder: google-bert/bert-base-multilingual-cased, dataset: amcd-ja}
+  - {system: full-4-epochs, dataset: amcd-en}
+  - {system: full-4-epochs, dataset: amcd-de}
 metrics: [eval_mcc, accuracy, mcc, f1]
