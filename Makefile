@@ -1,13 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install test lint demo demo-training
+.PHONY: install test lint docs demo-training
 
 install: .venv/installed
 
 .venv/installed: setup.cfg constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[lora,onnx,dev]"
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[lora,onnx,docs,dev]"
 	touch $@
 
 test: install
@@ -17,6 +17,9 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+docs: install
+	$(BIN)/mkdocs build --strict
 
 demo: install
 	$(BIN)/topic-cfd detect --format table --text "It arrived on Tuesday. If the strap were longer, I would keep it." \

@@ -38,10 +38,6 @@ class Experiment:
         (found,) = self.select(**wanted)
         return found
 
-    def each_seed(self, system: str, score: str) -> str:
-        *first, last = (f"{100 * run['scores'][score]:.1f}" for run in self.runs if run["system"] == system)
-        return f"{', '.join(first)} and {last}"
-
 
 def measured(name: str) -> dict[str, Any]:
     """What the script of that name found."""

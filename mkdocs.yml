@@ -1,0 +1,85 @@
+site_name: topic-cfd
+site_description: Find counterfactual statements in text
+strict: true
+# Plain file names, so that the built site also opens from a folder.
+use_directory_urls: false
+
+theme:
+  name: material
+  font: false
+  features: [content.code.copy, navigation.footer, navigation.sections, search.highlight]
+  palette:
+    - {media: "(prefers-color-scheme: light)", scheme: default}
+    - {media: "(prefers-color-scheme: dark)", scheme: slate}
+
+hooks: [docs/site_hooks.py]
+watch: [README.md, CONTRIBUTING.md, model_card.md, modeling_topic_cfd]
+
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc:
+      permalink: true
+      # The same anchors as on GitHub.
+      slugify: !!python/object/apply:pymdownx.slugs.slugify {kwds: {case: lower}}
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [.]
+          options:
+            merge_init_into_class: true
+            heading_level: 3
+            show_root_heading: true
+            show_root_full_path: false
+            docstring_section_style: list
+            show_source: false
+            separate_signature: true
+            show_signature_annotations: true
+            docstring_options: {warn_unknown_params: false, warn_missing_types: false}
+
+# Paths start at the repository's root: see docs/site_hooks.py.
+nav:
+  - Home: README.md
+  - Tutorials:
+      - From reviews to a report: docs/tutorial-analyst.md
+      - Train and test a model: docs/tutorial-researcher.md
+  - How-to guides:
+      - Detect counterfactuals: docs/detecting.md
+      - Estimate rates: docs/rates.md
+      - Write a report: docs/reports.md
+      - Explain a sentence: docs/explaining.md
+      - Train a model: docs/training.md
+      - Use and share a model: docs/sharing.md
+      - Compare systems: docs/experiments.md
+      - Solve a problem (FAQ): docs/faq.md
+  - Reference:
+      - Command line: docs/command-line.md
+      - Python API: docs/api.md
+      - Training options: docs/training-options.md
+      - Input data: docs/data.md
+      - Sentence splitting: docs/sentences.md
+      - Output files: docs/outputs.md
+      - Checkpoints: docs/checkpoints.md
+      - The ready detector: model_card.md
+      - Examples: examples/README.md
+  - Background:
+      - The model: docs/method.md
+      - The statistics of rates: docs/rate-method.md
+      - Results: docs/results.md
+      - Performance: docs/performance.md
+  - Development:
+      - Contributing: CONTRIBUTING.md
+
+not_in_nav: |
+  /benchmarks/
+  /detector/
+  /examples/data/
