@@ -1,0 +1,117 @@
+"""What commit 83acd14 stored still opens, and programs written against it still work. See make_files.py."""
+
+import csv
+import json
+import sys
+import tarfile
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+from huggingface_hub import constants
+from release.interface import COMMANDS, exported, flags, parameters
+from support.bulk import json_lines, summary_of
+from support.processes import run
+
+from modeling_topic_cfd import Detector
+from modeling_topic_cfd.cli import train
+from modeling_topic_cfd.cli.main import main
+from modeling_topic_cfd.inference import ready
+from modeling_topic_cfd.inference.ready import adapter
+
+HERE = Path(__file__).parent
+INTERFACE = json.loads((HERE / "interface.json").read_text())
+OUTPUTS = ["found.jsonl", "found.csv", "found.parquet"]
+
+
+@pytest.fixture
+def expected(tmp_path, monkeypatch):
+    """Unpacks the release's files into the working folder, and gives what the release computed from them."""
+    with tarfile.open(HERE / "files.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    monkeypatch.chdir(tmp_path)
+    return json.loads(Path("expected.json").read_text())
+
+
+def assert_holds(rows, stored, tolerance=1e-4):
+    """Every stored field has its value. Later versions may add fields."""
+    assert len(rows) == len(stored) > 0
+    for row, fields in zip(rows, stored, strict=True):
+        close = {name: pytest.approx(value, abs=tolerance) for name, value in fields.items() if type(value) is float}
+        assert {name: row[name] for name in fields} == fields | close
+
+
+def rows_of(name):
+    if name.endswith(".csv"):
+        rows = csv.DictReader(Path(name).read_text("utf-8").splitlines())
+        return [row | {"probability": float(row["probability"])} for row in rows]
+    return json_lines(name) if name.endswith(".jsonl") else pq.read_table(name).to_pylist()
+
+
+@pytest.mark.parametrize("name", ["model", "ensemble"])
+def test_a_model_gives_the_same_results(expected, name):
+    assert_holds(Detector(name, engine="torch").detect(expected["texts"]), expected[name])
+
+
+def test_a_packed_detector_gives_the_same_results(expected, tmp_path, monkeypatch):
+    monkeypatch.setattr(adapter, "hf_hub_download", lambda name, file, revision=None: tmp_path / "encoder" / file)
+    monkeypatch.setattr(ready, "FOLDER", tmp_path / "packed")
+    monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(tmp_path / "cache"))
+    assert_holds(Detector(engine="torch").detect(expected["texts"]), expected["lora"], 5e-3)  # it is in float16
+
+
+def test_an_interrupted_training_run_carries_on_to_the_same_model(expected, caplog):
+    assert train.main(expected["resume"].split()[1:]) == 0
+    assert "Carrying on from unfinished/checkpoint-50" in caplog.text
+    assert_holds(Detector("unfinished", engine="torch").detect(expected["texts"]), expected["model"], 1e-3)
+
+
+def test_a_training_run_is_reported(expected):
+    assert main(["report", "model"]) == 0
+    page = Path("model/report.html").read_text("utf-8")
+    assert "on 96 test sentences, of which 32 are counterfactual" in page
+
+
+@pytest.mark.parametrize("name", OUTPUTS)
+def test_an_output_and_its_labelled_sample_give_the_same_rates(expected, name):
+    assert main(f"rates {name} --by shop --sample sample.csv --output now.jsonl".split()) == 0
+    assert_holds(json_lines("now.jsonl"), json_lines("rates.jsonl"), 1e-9)
+    assert main(["report", name]) == 0
+    assert "1 empty row" in Path("found.html").read_text("utf-8")  # which only the summary knows
+
+
+@pytest.mark.parametrize("name", OUTPUTS)
+def test_a_new_output_has_the_same_columns_and_summary(expected, name):
+    assert main(f"detect reviews.csv --model model --engine torch --output new-{name}".split()) == 0
+    assert_holds(rows_of(f"new-{name}"), rows_of(name))
+    assert_holds([summary_of(f"new-{name}")], [summary_of(name)])
+
+
+def test_an_interrupted_detection_carries_on(expected, caplog):
+    assert main(expected["carry on"].split()) == 0
+    assert "Carrying on after 2,048 documents" in caplog.text
+    answers = [{name: result[name] for name in ("sentence", "label", "probability")} for result in expected["model"]]
+    assert_holds(rows_of("unfinished.csv"), [answers[row % 4] | {"id": str(row)} for row in range(2060)])
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_flag_and_choice_is_still_there(command):
+    now = flags(command)
+    assert INTERFACE[command].keys() <= now.keys()
+    for flag, choices in INTERFACE[command].items():
+        assert now[flag] == [""] or set(choices) <= set(now[flag]), flag
+
+
+@pytest.mark.parametrize("path", [path for path in INTERFACE if path not in COMMANDS])
+def test_every_call_still_fits_its_signature(path):
+    then, now = INTERFACE[path], parameters(exported(path))
+    assert [parameter for parameter in then if parameter not in now] == []
+    positional = [parameter for parameter in then if parameter[1] == "POSITIONAL_OR_KEYWORD"]
+    assert now[: len(positional)] == positional
+    required = [parameter for parameter in now if parameter[2] is None and not parameter[1].startswith("VAR_")]
+    assert [parameter for parameter in required if parameter not in then] == []
+
+
+def test_the_package_runs_as_a_module():
+    done = run([sys.executable, "-m", "modeling_topic_cfd", "--version"], cwd=HERE.parents[1])
+    assert done.stdout.startswith("topic-cfd ")
