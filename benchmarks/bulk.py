@@ -24,8 +24,8 @@ from transformers import BertConfig, BertModel, PreTrainedTokenizerFast, set_see
 
 from modeling_topic_cfd import Detector, TopicCausalForSequenceClassification
 from modeling_topic_cfd.cli.main import main as topic_cfd
-from modeling_topic_cfd.data.texts import read_texts
 from modeling_topic_cfd.inference.bulk import job
+from modeling_topic_cfd.tables.documents import read_texts
 
 SIZES = (100_000, 1_000_000)
 FORMATS = ("jsonl", "parquet")

@@ -26,7 +26,7 @@ def peak_megabytes() -> int:
 def machine() -> dict[str, Any]:
     import torch
 
-    from modeling_topic_cfd.hardware import device_name
+    from modeling_topic_cfd.experiments.cell import device_name
 
     capabilities = torch.cpu.get_capabilities()
     wanted = ("avx2", "avx512_f", "avx512_vnni", "avx512_bf16", "amx_bf16")

@@ -15,7 +15,7 @@ from sklearn.metrics import roc_auc_score
 from transformers import AutoTokenizer
 
 from modeling_topic_cfd import TopicCausalForSequenceClassification
-from modeling_topic_cfd.training.topic_corpus import TopicCorpus
+from modeling_topic_cfd.topics.vocabulary import TopicCorpus
 
 TRAINED_ON = "amcd-en"
 SETS = (TRAINED_ON, "semeval2020")

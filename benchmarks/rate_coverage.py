@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from common import save_result
 
-from modeling_topic_cfd.reporting.correction import Labels, correct
-from modeling_topic_cfd.reporting.intervals import Estimates, count_groups
-from modeling_topic_cfd.reporting.strata import draw, stratify
+from modeling_topic_cfd.estimation.correction import Labels, correct
+from modeling_topic_cfd.estimation.intervals import Estimates, count_groups
+from modeling_topic_cfd.estimation.sample import draw, stratify
 
 SENTENCES_PER_DOCUMENT = 4  # the mean of a geometric distribution
 # Beta(k·rate, k·(1 − rate)) gives each cluster its own rate. Two of its sentences then correlate by 1 / (k + 1).

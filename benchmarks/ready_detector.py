@@ -15,9 +15,8 @@ from common import REPOSITORY, named_split, save_result
 from sklearn.metrics import matthews_corrcoef
 
 from modeling_topic_cfd import Detector
-from modeling_topic_cfd.evaluation.intervals import bootstrap_intervals
-from modeling_topic_cfd.evaluation.metrics import classification_metrics
-from modeling_topic_cfd.evaluation.span_metrics import span_metrics
+from modeling_topic_cfd.evaluation.metrics import classification_metrics, span_metrics
+from modeling_topic_cfd.evaluation.significance import bootstrap_intervals
 from modeling_topic_cfd.inference.ready import ready_checkpoint
 from modeling_topic_cfd.model.spans import SPAN_NAMES
 

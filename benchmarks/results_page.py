@@ -14,8 +14,8 @@ from typing import Any
 import jinja2
 from common import REPOSITORY, RESULTS
 
+from modeling_topic_cfd.experiments.comparison import Row, difference_cells, finished_results, spread, table_rows
 from modeling_topic_cfd.experiments.plan import Plan
-from modeling_topic_cfd.experiments.tables import Row, difference_cells, finished_results, spread, table_rows
 
 PAGE = REPOSITORY / "docs" / "results.md"
 _HERE = Path(__file__).parent

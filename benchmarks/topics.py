@@ -4,7 +4,6 @@ python benchmarks/topics.py --data_dir DATA
 """
 
 import argparse
-import tempfile
 from collections import Counter
 from typing import Any
 
@@ -13,11 +12,11 @@ from common import BASE_ENCODER, SMALL_ENCODER, named_split, save_result
 from sklearn.decomposition import LatentDirichletAllocation
 from transformers import AutoTokenizer, set_seed
 
-from modeling_topic_cfd import CausalTrainingArguments, TopicCausalForSequenceClassification
-from modeling_topic_cfd.evaluation.topic_quality import topic_npmi
+from modeling_topic_cfd import TopicCausalForSequenceClassification
 from modeling_topic_cfd.model.topic_model import NeuralTopicModel
-from modeling_topic_cfd.training.topic_corpus import WORDS_SCORED_PER_TOPIC, TopicCorpus
-from modeling_topic_cfd.training.topic_fit import fit_topics
+from modeling_topic_cfd.topics.fitting import fit_topics
+from modeling_topic_cfd.topics.quality import topic_npmi
+from modeling_topic_cfd.topics.vocabulary import WORDS_SCORED_PER_TOPIC, TopicCorpus
 
 SETS = ("amcd-en", "amcd-de", "amcd-ja")
 
@@ -29,8 +28,7 @@ def compare(encoder: str, texts: list[str]) -> tuple[dict[str, Any], Any]:
     topic_model = model.topic_model
     assert isinstance(topic_model, NeuralTopicModel)
     corpus = as_corpus(encoder, texts)
-    with tempfile.TemporaryDirectory() as folder:
-        fit_topics(model, corpus, AutoTokenizer.from_pretrained(encoder), CausalTrainingArguments(folder))
+    fit_topics(model, corpus, AutoTokenizer.from_pretrained(encoder), seed=42)
     bags = corpus.bags(topic_model)[:, : topic_model.vocabulary_size]
     lda = LatentDirichletAllocation(model.config.num_topics, random_state=42)
     token_sets = [set(bag.indices) for bag in bags]

@@ -3,13 +3,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .errors import InputError
+
 if TYPE_CHECKING:
     from .inference.detector import Detector
+    from .inference.explainer import Explainer
     from .model.configuration_topic_causal import TopicCausalConfig
     from .model.modeling_topic_causal import TopicCausalForSequenceClassification
-    from .reporting.explainer import Explainer
     from .training.arguments import CausalTrainingArguments
-    from .training.run import run_cfd
+    from .training.script.run import run_cfd
     from .training.trainer import CausalTrainer
 
 __version__ = "0.1.0"
@@ -18,6 +20,7 @@ __all__ = [
     "CausalTrainingArguments",
     "Detector",
     "Explainer",
+    "InputError",
     "TopicCausalConfig",
     "TopicCausalForSequenceClassification",
     "run_cfd",
@@ -28,10 +31,10 @@ _MODULE_OF = {
     "CausalTrainer": ".training.trainer",
     "CausalTrainingArguments": ".training.arguments",
     "Detector": ".inference.detector",
-    "Explainer": ".reporting.explainer",
+    "Explainer": ".inference.explainer",
     "TopicCausalConfig": ".model.modeling_topic_causal",  # which registers both classes
     "TopicCausalForSequenceClassification": ".model.modeling_topic_causal",
-    "run_cfd": ".training.run",
+    "run_cfd": ".training.script.run",
 }
 
 

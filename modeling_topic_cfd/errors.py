@@ -1,4 +1,7 @@
-"""Errors that the user can fix."""
+"""Errors that the user can fix, and the wording of messages."""
+
+from collections.abc import Iterable
+from itertools import islice
 
 
 class InputError(ValueError):
@@ -11,3 +14,13 @@ class InputError(ValueError):
 def first_line(error: BaseException) -> str:
     """The gist of a library's error."""
     return (str(error).strip().splitlines() or [type(error).__name__])[0][:300].rstrip(".")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(values: Iterable[str], most: int = 12) -> str:
+    """Values quoted for a message, cut short so that it stays a line or two."""
+    shown = [repr(value if len(value) <= 40 else value[:37] + "...") for value in islice(values, most + 1)]
+    return ", ".join(shown[:most] + ["..."] * (len(shown) > most))

@@ -29,7 +29,7 @@ SET_UPS: list[dict[str, dict[str, Any]]] = [
 
 
 def measure(data: dict[str, list[Any]], rates: dict[str, int]) -> dict[str, Any]:
-    from modeling_topic_cfd.training.precision import gains_from_bfloat16
+    from modeling_topic_cfd.training.cpu_speedups import gains_from_bfloat16
 
     results = {name: found for group in SET_UPS for name, found in _in_turn(group, data).items()}
     for name, found in results.items():

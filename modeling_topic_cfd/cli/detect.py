@@ -46,8 +46,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def detect(options: argparse.Namespace) -> None:
-    from ..inference.bulk.job import detect_in_bulk
-    from ..inference.bulk.options import BulkOptions
+    from ..inference.bulk.job import BulkOptions, detect_in_bulk
 
     detect_in_bulk(BulkOptions(**{field.name: getattr(options, field.name) for field in fields(BulkOptions)}))
 

@@ -27,7 +27,7 @@ def explain(options: argparse.Namespace) -> None:
         raise InputError("The sentence is empty.")
     if output is not None and output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--output {output}: an explanation is saved as HTML. Name an .html file.")
-    from ..reporting.explainer import Explainer
+    from ..inference.explainer import Explainer
 
     settings = {name: getattr(options, name) for name in ("threshold", "class_prior", "device")}
     explanation = Explainer(options.model, **settings).explain(sentence)

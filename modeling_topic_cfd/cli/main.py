@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from .. import __version__
-from . import detect, experiment, explain, export, rates, report, sample, train
+from . import analysis, detect, experiment, explain, export, train
 from .console import USER_ERROR, run_command
 
 
@@ -24,9 +24,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     commands.add_parser("train", help="train, evaluate and predict; the same as run_cfd.py")
     detect.add_options(commands.add_parser("detect", help="classify sentences"))
-    rates.add_options(commands.add_parser("rates", help="the share of counterfactuals in a detection output"))
-    sample.add_options(commands.add_parser("sample", help="draw sentences to label, for corrected rates"))
-    report.add_options(commands.add_parser("report", help="an HTML page about a detection output or a training run"))
+    analysis.add_rates_options(commands.add_parser("rates", help="the share of counterfactuals in a detection output"))
+    analysis.add_sample_options(commands.add_parser("sample", help="draw sentences to label, for corrected rates"))
+    analysis.add_report_options(
+        commands.add_parser("report", help="an HTML page about a detection output or a training run")
+    )
     explain.add_options(commands.add_parser("explain", help="show why a sentence got its label"))
     experiment.add_options(commands.add_parser("experiment", help="compare systems over data sets, encoders and seeds"))
     export.add_options(commands.add_parser("export", help="write or push a checkpoint or a standalone ONNX model"))

@@ -1,1 +1,1 @@
-"""Users' files and named data sets, read as a stream of texts or as `datasets` objects."""
+"""Labelled data sets: the user's, the named ones and the Hub's, as the splits of a run."""

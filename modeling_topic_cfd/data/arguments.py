@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from modeling_topic_cfd.data.named_sets import KNOWN_NAMES
-from modeling_topic_cfd.errors import InputError
+from ..errors import InputError
+from .named_sets import KNOWN_NAMES
 
 
 def _option(help: str) -> Any:

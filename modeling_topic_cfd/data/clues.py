@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-from modeling_topic_cfd.data.download import locate
-from modeling_topic_cfd.data.lines import ByteStream, read_lines, readable
-from modeling_topic_cfd.data.named_sets import AMCD_CLUES
-from modeling_topic_cfd.errors import InputError
+from ..errors import InputError
+from ..tables.decoding import ByteStream, read_lines, readable
+from .download import locate
+from .named_sets import AMCD_CLUES
 
 _BUILT_IN = (
     "wish|wished|if only|if it had|if i had|had i|had it|if it were|would have|would've|could have|could've|"

@@ -9,15 +9,14 @@ from typing import Any
 
 import datasets
 
-from modeling_topic_cfd.data.arguments import DataArguments
-from modeling_topic_cfd.data.examples import Example
-from modeling_topic_cfd.data.labels import NO_LABEL, LabelMap, check_positive_label, choose_classes
-from modeling_topic_cfd.data.mixture import SPLITS, Mixture
-from modeling_topic_cfd.data.sampling import stratified_sample
-from modeling_topic_cfd.data.source import Source
-from modeling_topic_cfd.data.table import listed
-from modeling_topic_cfd.errors import InputError
-from modeling_topic_cfd.model.spans import SPAN_NAMES
+from ..errors import InputError, listed
+from ..model.spans import SPAN_NAMES
+from .arguments import DataArguments
+from .examples import Example
+from .labels import NO_LABEL, LabelMap, check_positive_label, choose_classes
+from .mixture import SPLITS, Mixture
+from .named_sets import Source
+from .splits import stratified_sample
 
 __all__ = ["Corpus", "DataArguments", "Source", "load_corpus"]
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import huggingface_hub
 
-from modeling_topic_cfd.data.named_sets import NamedSet, RemoteFile
-from modeling_topic_cfd.errors import InputError, first_line
-from modeling_topic_cfd.whole_files import write_atomically
+from ..errors import InputError, first_line
+from ..files import write_atomically
+from .named_sets import NamedSet, RemoteFile
 
 logger = logging.getLogger(__name__)
 

@@ -5,9 +5,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from modeling_topic_cfd.data.examples import Example
-from modeling_topic_cfd.data.table import listed
-from modeling_topic_cfd.errors import InputError
+from ..errors import InputError, listed
+from .examples import Example
 
 COUNTERFACTUAL_LABELS = ("not-counterfactual", "counterfactual")
 PAIR_LABELS = ("negative", "positive")

@@ -3,13 +3,12 @@
 import logging
 from collections.abc import Collection
 
-from modeling_topic_cfd.data.arguments import DataArguments
-from modeling_topic_cfd.data.examples import Example
-from modeling_topic_cfd.data.overlap import resolve_overlap
-from modeling_topic_cfd.data.providers import Provider, find_providers
-from modeling_topic_cfd.data.sampling import ClassOf, hold_out
-from modeling_topic_cfd.data.source import Source
-from modeling_topic_cfd.errors import InputError
+from ..errors import InputError
+from .arguments import DataArguments
+from .examples import Example
+from .named_sets import Source
+from .providers import Provider, find_providers
+from .splits import ClassOf, hold_out, resolve_overlap
 
 logger = logging.getLogger(__name__)
 

@@ -1,15 +1,30 @@
 """The public data sets that `--dataset_name` knows by name. To add one, add an entry to `NAMED_SETS`."""
 
+import csv
 import difflib
+import html
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from modeling_topic_cfd.data.benchmark_formats import read_amcd, read_clipeval, read_mrpc
-from modeling_topic_cfd.data.names import name_key
-from modeling_topic_cfd.data.reader import open_table
-from modeling_topic_cfd.data.source import Source
-from modeling_topic_cfd.data.table import Table
+from ..errors import InputError
+from ..tables.columns import name_key
+from ..tables.reader import open_table
+from ..tables.table import Row, Table
+
+_SENTIMENTS = {"0": "positive", "1": "neutral", "2": "negative"}
+
+
+@dataclass(frozen=True)
+class Source:
+    """For a user's file only `name` is known, and it is the base name: cards get published."""
+
+    name: str
+    languages: tuple[str, ...] = ()
+    credit: str | None = None
+    terms: str | None = None
+    url: str | None = None
+    hub_id: str | None = None
 
 
 @dataclass(frozen=True)
@@ -27,6 +42,37 @@ class NamedSet:
     text_columns: tuple[str, ...]
     label_column: str | None
     read: Callable[[Path], Table] = open_table  # for a set with a layout of its own
+
+
+def _read_amcd(path: Path) -> Table:
+    """One German sentence in seventeen has HTML entities, whose names would become a topic."""
+    table = open_table(path)
+    rows = (row._replace(cells=[html.unescape(cell) for cell in row.cells]) for row in table)
+    return Table(table.name, table.columns, rows)
+
+
+def _read_mrpc(path: Path) -> Table:
+    """Separated by tabs, with every quote literal."""
+    header, *lines = _lines(path)
+    rows = [Row(number, number + 2, line.split("\t")) for number, line in enumerate(lines)]
+    columns = header.split("\t")
+    if short := next((row for row in rows if len(row.cells) != len(columns)), None):
+        raise InputError(f"{path}, line {short.position}: expected {len(columns)} cells. Download the file again.")
+    return Table(str(path), columns, rows)
+
+
+def _read_clipeval(path: Path) -> Table:
+    """A line of text, quoted as in CSV where it has a comma or a quote, and then a line with its label."""
+    lines = _lines(path)
+    if len(lines) % 2 or not set(map(str.strip, lines[1::2])) <= _SENTIMENTS.keys():
+        raise InputError(f"{path} does not alternate a text and a label from 0 to 2. Download the file again.")
+    texts = [",".join(next(csv.reader([line]), [])) for line in lines[::2]]
+    rows = [Row(n, 2 * n + 1, [text, _SENTIMENTS[lines[2 * n + 1].strip()]]) for n, text in enumerate(texts)]
+    return Table(str(path), ["text", "label"], rows)
+
+
+def _lines(path: Path) -> list[str]:
+    return path.read_text("utf-8-sig", errors="replace").rstrip("\n").split("\n")
 
 
 _AMCD = "amazon-science/amazon-multilingual-counterfactual-dataset"
@@ -81,7 +127,7 @@ def _amcd(name: str, prefix: str, language: str) -> NamedSet:
         files=_files(train=f"{prefix}_train.tsv", validation=f"{prefix}_valid.tsv", test=f"{prefix}_test.tsv"),
         text_columns=("sentence",),
         label_column="is_counterfactual",
-        read=read_amcd,
+        read=_read_amcd,
     )
 
 
@@ -125,7 +171,7 @@ NAMED_SETS: dict[str, NamedSet] = {
             files=_files(train="msr_paraphrase_train.txt", test="msr_paraphrase_test.txt"),
             text_columns=("#1 String", "#2 String"),
             label_column="Quality",
-            read=read_mrpc,
+            read=_read_mrpc,
         ),
         NamedSet(
             source=Source(
@@ -140,7 +186,7 @@ NAMED_SETS: dict[str, NamedSet] = {
             files=_files(train="entity_train1.txt", test="entity_test1.txt"),
             text_columns=("text",),
             label_column="label",
-            read=read_clipeval,
+            read=_read_clipeval,
         ),
     )
 }

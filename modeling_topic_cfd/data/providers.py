@@ -7,14 +7,13 @@ from pathlib import Path
 
 import datasets
 
-from modeling_topic_cfd.data.arguments import DataArguments
-from modeling_topic_cfd.data.download import locate
-from modeling_topic_cfd.data.examples import Examples, read_examples
-from modeling_topic_cfd.data.named_sets import HUB_SETS, KNOWN_NAMES, NAMED_SETS, NamedSet, suggest_name
-from modeling_topic_cfd.data.reader import open_table
-from modeling_topic_cfd.data.source import Source
-from modeling_topic_cfd.data.table import Row, Table
-from modeling_topic_cfd.errors import InputError, first_line
+from ..errors import InputError, first_line
+from ..tables.reader import open_table
+from ..tables.table import Row, Table
+from .arguments import DataArguments
+from .download import locate
+from .examples import Examples, read_examples
+from .named_sets import HUB_SETS, KNOWN_NAMES, NAMED_SETS, NamedSet, Source, suggest_name
 
 logger = logging.getLogger(__name__)
 

@@ -1,1 +1,1 @@
-"""Metrics of classifiers and of topics."""
+"""Scores of predictions, and how sure they are."""

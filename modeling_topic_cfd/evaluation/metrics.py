@@ -1,15 +1,21 @@
-"""Classification metrics, through `evaluate` and without a network."""
+"""The scores of labels, of probabilities and of spans. None needs a network."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import datasets
 import evaluate
 import numpy as np
-from scipy.special import softmax
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax, softmax
 from sklearn import metrics
 
-from .calibration import calibration_error
+from ..model.spans import SPAN_NAMES, Span
+
+_BINS = 10
+_TEMPERATURE_RANGE = (0.5, 10.0)
+
+Spans = Mapping[str, Span | None]
 
 
 class ClassificationMetrics(evaluate.Metric):
@@ -44,3 +50,44 @@ def classification_metrics(logits: Any, labels: Any) -> dict[str, float]:
     metric = ClassificationMetrics(keep_in_memory=True)
     scores = metric.compute(predictions=logits.argmax(axis=1), references=labels, num_labels=logits.shape[1])
     return scores | {"calibration_error": calibration_error(softmax(logits, axis=1), labels)}
+
+
+def calibration_error(probabilities: np.ndarray, labels: np.ndarray) -> float:
+    """Expected calibration error in ten equal bins: of class 1 for two classes, otherwise of the chosen class."""
+    judged = np.ones(len(labels), int) if probabilities.shape[1] == 2 else probabilities.argmax(axis=1)
+    stated = probabilities[np.arange(len(labels)), judged]
+    bins = np.clip(np.nan_to_num(stated) * _BINS, 0, _BINS - 1).astype(int)
+    return float(np.abs(np.bincount(bins, stated - (labels == judged))).sum() / len(labels))
+
+
+def best_temperature(logits: np.ndarray, labels: np.ndarray, offsets: np.ndarray | float = 0.0) -> float:
+    """The T under which softmax(logits / T + offsets) makes the labels most likely."""
+
+    def loss(temperature: float) -> float:
+        return -log_softmax(logits / temperature + offsets, axis=1)[np.arange(len(labels)), labels].mean()
+
+    return float(minimize_scalar(loss, bounds=_TEMPERATURE_RANGE, method="bounded").x)
+
+
+def span_metrics(texts: Sequence[str], predicted: Sequence[Spans], gold: Sequence[Spans]) -> dict[str, float]:
+    """Means over the sentences."""
+    rows = [_sentence_scores(*sentence) for sentence in zip(texts, predicted, gold, strict=True)]
+    names = ("span_exact_match", "span_f1", "span_precision", "span_recall")
+    return dict(zip(names, np.mean(rows, axis=0).tolist(), strict=True))
+
+
+def _sentence_scores(text: str, predicted: Spans, gold: Spans) -> tuple[float, float, float, float]:
+    def words(start: int, end: int) -> int:
+        # The official scorer slices with inclusive ends, and so drops each span's last character.
+        return len(text[start : max(start, end - 1)].split())
+
+    exact = all(tuple(predicted[name] or ()) == tuple(gold[name] or ()) for name in SPAN_NAMES)
+    shared = found = wanted = 0
+    for ours, theirs in ((predicted[name], gold[name]) for name in SPAN_NAMES):
+        found += words(*ours) if ours else 0
+        wanted += words(*theirs) if theirs else 0
+        shared += words(max(ours[0], theirs[0]), min(ours[1], theirs[1])) if ours and theirs else 0
+    antecedent = predicted["antecedent"]
+    if not shared or antecedent is None or not words(*antecedent):
+        return exact, 0, 0, 0
+    return exact, 2 * shared / (found + wanted), shared / found, shared / wanted

@@ -1,25 +1,35 @@
 """One run of an experiment, in a process of its own: python -m modeling_topic_cfd.experiments.cell FOLDER."""
 
-import json
 import platform
 import shutil
 import sys
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
+import torch
 from filelock import FileLock
 
 from .. import __version__
 from ..errors import InputError
-from ..hardware import device_name
-from ..training.output_folder import is_finished
-from ..training.predictions import read_predictions
-from ..training.run import load_inputs, run_with
-from ..training.run_options import as_flags, parse_options
-from .files import JOB_FILE, LOCK_FILE, MODEL_FOLDER, RESULT_FILE, write_json
-from .outcomes import packed_outcomes
-from .plan import TFIDF
+from ..formats.run_folder import (
+    read_predictions,
+    read_results,
+    results_file,
+)
+from ..training.script.output_folder import is_finished
+from ..training.script.run import load_inputs, run_with
+from ..training.script.run_options import as_flags, parse_options
+from .plan import TFIDF, Cell
+from .results import (
+    FORMAT_VERSION,
+    LOCK_FILE,
+    MODEL_FOLDER,
+    RESULT_FILE,
+    CellResult,
+    packed_outcomes,
+    read_job,
+    write_json,
+)
 from .tfidf import run_tfidf
 
 _FOR_TRAINING = ("do_train", "early_stopping_patience", "span_head", "push_to_hub")
@@ -28,34 +38,39 @@ _LIBRARIES = ("torch", "transformers", "datasets", "accelerate", "scikit-learn")
 
 def run_cell(folder: Path) -> None:
     """Training carries on from its last checkpoint. The result file marks the cell as finished."""
-    job = json.loads((folder / JOB_FILE).read_text("utf-8"))
-    model = folder / MODEL_FOLDER
+    job = read_job(folder)
+    cell, model = Cell(**job["cell"]), folder / MODEL_FOLDER
     settings = job["options"] | {"output_dir": str(model)}
     options = parse_options(as_flags(settings))
     corpus, clues = load_inputs(options)
-    is_tfidf = job["cell"]["system"] == TFIDF
+    is_tfidf = cell.system == TFIDF
     if is_tfidf:
         run_tfidf(corpus, clues, model)
     elif not is_finished(model):
         run_with(options, corpus, clues)
-    elif not (model / "predict_results.json").exists():
+    elif not results_file(model, "predict").exists():
         # Killed between saving the model and scoring it.
         again = parse_options(as_flags(settings | dict.fromkeys(_FOR_TRAINING) | {"model_name_or_path": str(model)}))
         run_with(again, *load_inputs(again))
 
-    results = {
-        "format_version": 1,
-        **job["cell"],
-        "labels": corpus.label_names,
-        "versions": {"topic-cfd": __version__, "python": platform.python_version()}
-        | {n: version(n) for n in _LIBRARIES},
-        "processor": device_name("cpu" if is_tfidf else options.training.device),
-        "data_sha256": corpus.hashes(),
-        "scores": _scores(model),
-        "members": {file.parent.name: _scores(file.parent) for file in sorted(model.glob("*/predict_results.json"))},
-        "outcomes": packed_outcomes(read_predictions(model), corpus.label_names),
-    }
-    write_json(folder / RESULT_FILE, results)
+    members = [member for member in sorted(model.iterdir()) if results_file(member, "predict").exists()]
+    libraries = {name: version(name) for name in _LIBRARIES}
+    result = CellResult(
+        format_version=FORMAT_VERSION,
+        dataset=cell.dataset,
+        encoder=cell.encoder,
+        system=cell.system,
+        seed=cell.seed,
+        settings=cell.settings,
+        labels=corpus.label_names,
+        versions={"topic-cfd": __version__, "python": platform.python_version(), **libraries},
+        processor=device_name("cpu" if is_tfidf else options.training.device),
+        data_sha256=corpus.hashes(),
+        scores=read_results(model),
+        members={member.name: read_results(member) for member in members},
+        outcomes=packed_outcomes(read_predictions(model), corpus.label_names),
+    )
+    write_json(folder / RESULT_FILE, result)
     if not job["keep_model"]:
         for checkpoint in list(model.glob("**/checkpoint-*")):
             shutil.rmtree(checkpoint)
@@ -63,9 +78,12 @@ def run_cell(folder: Path) -> None:
             weights.unlink()
 
 
-def _scores(folder: Path) -> dict[str, Any]:
-    files = [folder / f"{split}_results.json" for split in ("train", "eval", "predict")]
-    return {name: value for file in files if file.exists() for name, value in json.loads(file.read_text()).items()}
+def device_name(device: torch.device | str = "cpu") -> str:
+    if torch.device(device).type == "cuda":
+        return torch.cuda.get_device_name(device)
+    if torch.device(device).type != "cpu":
+        return torch.device(device).type
+    return torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
 
 
 if __name__ == "__main__":

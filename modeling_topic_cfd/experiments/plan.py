@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..errors import InputError
-from ..training.run_options import read_settings
+from ..training.script.run_options import read_settings
 
 Settings = dict[str, Any]
 

@@ -1,6 +1,5 @@
 """Running the cells of an experiment one after another."""
 
-import json
 import logging
 import os
 import shutil
@@ -8,15 +7,14 @@ import subprocess
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
 from ..errors import InputError
-from ..training.run_options import as_flags, parse_options
-from .files import JOB_FILE, LOCK_FILE, LOG_FILE, MODEL_FOLDER, RESULT_FILE, write_json
+from ..training.script.run_options import as_flags, parse_options
+from .comparison import write_tables
 from .plan import Cell, Plan
-from .tables import write_tables
+from .results import JOB_FILE, LOCK_FILE, LOG_FILE, MODEL_FOLDER, RESULT_FILE, Job, read_job, read_result, write_json
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +43,7 @@ def run_experiment(plan: Plan, output: Path, data_dir: str | None, keep_models: 
     return failed
 
 
-def _job(cell: Cell, data_dir: str | None, keep_model: bool) -> dict[str, Any]:
+def _job(cell: Cell, data_dir: str | None, keep_model: bool) -> Job:
     options = {"model_name_or_path": cell.encoder, "seed": cell.seed, "disable_tqdm": True}
     options |= {"do_train": True, "do_eval": True, "do_predict": True, **cell.settings}
     if data_dir is not None:
@@ -53,27 +51,26 @@ def _job(cell: Cell, data_dir: str | None, keep_model: bool) -> dict[str, Any]:
     return {"cell": asdict(cell), "options": options, "keep_model": keep_model}
 
 
-def _check(cell: Cell, job: dict[str, Any], folder: Path) -> None:
+def _check(cell: Cell, job: Job, folder: Path) -> None:
     """A mistake in the last cell is reported before the first one starts."""
     try:
         parse_options(as_flags(job["options"] | {"output_dir": str(folder)}))
     except InputError as error:
         raise InputError(f"{cell.name}: {error}") from None
-    result = folder / RESULT_FILE
-    if result.exists() and json.loads(result.read_text("utf-8"))["settings"] != cell.settings:
+    if (result := read_result(folder)) and result["settings"] != cell.settings:
         raise InputError(
             f"{folder} was run with other settings. Delete it, rename the system, or name another --output."
         )
 
 
-def _run(job: dict[str, Any], folder: Path) -> str | None:
+def _run(job: Job, folder: Path) -> str | None:
     """In its own process, so that running out of memory fails one cell. Gives the reason of a failure."""
     folder.mkdir(exist_ok=True)
     try:
         # A cell's process outlives a killed experiment, and holds this until it ends.
         with FileLock(folder / LOCK_FILE):
             earlier = folder / JOB_FILE
-            if earlier.exists() and json.loads(earlier.read_text("utf-8"))["cell"] != job["cell"]:
+            if earlier.exists() and read_job(folder)["cell"] != job["cell"]:
                 shutil.rmtree(folder / MODEL_FOLDER, ignore_errors=True)  # unfinished, and of other settings
             write_json(earlier, job)
         with (folder / LOG_FILE).open("ab") as log:

@@ -1,6 +1,5 @@
 """The floor: TF-IDF and a linear classifier."""
 
-import json
 from pathlib import Path
 
 import datasets
@@ -11,8 +10,9 @@ from sklearn.linear_model import LogisticRegression
 from ..data.clues import Clues
 from ..data.corpus import Corpus
 from ..evaluation.metrics import classification_metrics
-from ..training.predictions import report_predictions
-from ..training.words import split_words
+from ..evaluation.predictions import report_predictions
+from ..formats.run_folder import write_results
+from ..text.words import split_words
 
 _INVERSE_PENALTIES = (1, 10, 100, 1000)
 
@@ -30,10 +30,8 @@ def run_tfidf(corpus: Corpus, clues: Clues, folder: Path) -> None:
     probabilities = models[best].predict_proba(vectorizer.transform(_texts(corpus.splits["test"])))
     folder.mkdir(parents=True, exist_ok=True)
     prior = (np.bincount(train["label"][:]) / len(train)).tolist()
-    (folder / "eval_results.json").write_text(json.dumps({f"eval_{name}": x for name, x in scores[best].items()}))
-    (folder / "predict_results.json").write_text(
-        json.dumps(report_predictions(folder, corpus, probabilities, prior, clues))
-    )
+    write_results(folder, "eval", {f"eval_{name}": value for name, value in scores[best].items()})
+    write_results(folder, "predict", report_predictions(folder, corpus, probabilities, prior, clues))
 
 
 def _texts(rows: datasets.Dataset) -> list[str]:

@@ -1,1 +1,1 @@
-"""Detector: batching, engines and conversion."""
+"""Using a trained model: detection, explanations and export."""

@@ -1,21 +1,26 @@
 """Finding counterfactuals in many documents."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from ..data.texts import Document
+from .. import __version__
 from ..errors import InputError
-from ..model.label_prior import Prior
-from ..model.spans import SPAN_NAMES, decode_spans, span_results, trimmed
+from ..formats.schema import Result
+from ..model.label_prior import Prior, prior_distribution
+from ..model.spans import SPAN_NAMES, Span, decode_spans, is_word_boundary, span_results, trimmed
+from ..tables.documents import Document, chunked
+from ..text.sentences import is_blank, split_sentences
 from .checkpoint import Checkpoint
-from .chunks import chunked
 from .decision import Decision
-from .engine_choice import open_engine
-from .sentences import is_blank, split_sentences
-from .windows import reading_windows
+from .engines.base import Engine
+from .engines.choice import open_engine
 
-Result = dict[str, Any]
+# A token takes at least one byte, apart from the few that a tokenizer adds.
+_ADDED_TOKENS = 8
+# Only this much is tokenised at a time, so that the work is linear in a sentence's length.
+_CHARACTERS_PER_TOKEN = 8
+_LONGEST_WORD = 30
 
 
 class Detector:
@@ -28,6 +33,14 @@ class Detector:
         threshold: With two classes, give label 1 from this probability on. By default the most probable label wins.
         class_prior: The class shares to predict for: one per label, `"uniform"`, or the share of class 1.
         device: For the torch engine, such as `"cpu"` or `"cuda:1"`. By default a GPU, if there is one.
+
+    Raises:
+        InputError: If the model cannot be found or loaded, or an argument does not fit it.
+
+    Examples:
+        >>> results = Detector().detect("It arrived on Tuesday. I wish it had come with a charger.")
+        >>> [result["label"] for result in results]
+        ['not-counterfactual', 'counterfactual']
     """
 
     def __init__(
@@ -41,6 +54,7 @@ class Detector:
     ) -> None:
         self._checkpoint = checkpoint = Checkpoint.open(model)
         self._label_names = checkpoint.label_names
+        self._class_prior = checkpoint.config.get("class_prior") if class_prior is None else class_prior
         self._topic_words = checkpoint.config.get("topic_word_table") or []
         self._decision = Decision.for_model(checkpoint.config, threshold, class_prior)
         self._engine = open_engine(checkpoint, engine, device)
@@ -50,25 +64,63 @@ class Detector:
         """The engine in use: `"torch"`, `"onnx"` or `"int8"`."""
         return self._engine.name
 
+    @property
+    def label_names(self) -> list[str]:
+        """The names of the classes, from class 0."""
+        return list(self._label_names)
+
+    @property
+    def has_spans(self) -> bool:
+        """Whether results have an `antecedent` and a `consequent`."""
+        return bool(self._checkpoint.config.get("span_head"))
+
+    @property
+    def class_prior(self) -> list[float] | None:
+        """The class shares that the probabilities assume. None for a model that was never trained."""
+        if self._class_prior is None:
+            return self._checkpoint.config.get("train_prior")
+        return prior_distribution(self._class_prior, len(self._label_names))
+
+    def identity(self) -> dict[str, Any]:
+        """What two detectors must share to give the same numbers: the model's files, the engine and so on."""
+        device = getattr(self._engine, "device", None)
+        return {
+            "model": self._checkpoint.fingerprint(),
+            "engine": self.engine,
+            "kind of device": "cpu" if device is None else device.type,
+            "version of topic-cfd": __version__,
+        }
+
     def topic_words(self, count: int = 10) -> list[list[str]]:
         """Each topic's most typical words, indexed by a result's `topic`. Empty for a model without topics."""
         return [words[:count] for words in self._topic_words]
 
     def detect(self, texts: str | Iterable[str], split: bool = True) -> list[Result]:
-        """One result for each sentence, in input order. With `split=False` each text is taken as one sentence.
+        """Split texts into sentences, and classify each.
 
-        A result has `row` (the text's position), `sentence`, `start` and `end` (`text[start:end]` is the sentence),
-        `label`, `probability` (of class 1 for two classes, otherwise of the label) and `topic` (the leading one).
-        A model with spans adds `antecedent` and `consequent`: for a counterfactual `{"text", "start", "end"}`, with
-        offsets in the text, and otherwise None. A blank text has no result. A sentence longer than the model's window
-        is read in overlapping windows, and gets the result of the one with the highest `probability`.
+        A sentence longer than the model's window is read in overlapping windows, and gets the result of the one with
+        the highest `probability`.
+
+        Args:
+            texts: One text, or any iterable of texts. A blank text has no result.
+            split: Whether to split the texts. If false, each is taken as one sentence.
+
+        Returns:
+            A dictionary for each sentence, in input order. It has `row` (the text's position), `sentence`, `start`
+                and `end` (`text[start:end]` is the sentence), `label`, `probability` (of class 1 for two classes,
+                otherwise of the label) and `topic` (the leading one). A model with spans adds `antecedent` and
+                `consequent`: for a counterfactual `{"text", "start", "end"}`, with offsets in the text, else None.
+
+        Raises:
+            InputError: If one of the texts is not a string.
         """
         if isinstance(texts, Mapping) or hasattr(texts, "columns") or not isinstance(texts, Iterable):
             raise InputError(f"detect() takes a text or a list of texts, not a {type(texts).__name__}.")
         chunks = chunked(_documents([texts] if isinstance(texts, str) else texts))
-        return [result for chunk in chunks for result in self._detect_chunk(chunk, split)]
+        return [result for chunk in chunks for result in self.detect_documents(chunk, split)]
 
-    def _detect_chunk(self, documents: Iterable[Document], split: bool) -> list[Result]:
+    def detect_documents(self, documents: Iterable[Document], split: bool) -> list[Result]:
+        """Like `detect`, for one chunk of `(row, text, cells)` with no blank text. The results carry these rows."""
         located: list[Result] = [
             {"row": row, "sentence": text[start:end], "start": start, "end": end}
             for row, text, _ in documents
@@ -126,3 +178,45 @@ def _shifted(answer: Result, shift: int) -> Result:
 def _answered(located: Result, answer: Result) -> Result:
     spans = {name: answer[name] for name in SPAN_NAMES if name in answer}
     return located | answer | span_results(located["sentence"], spans, located["start"])
+
+
+def reading_windows(texts: Sequence[str], engine: Engine, window: int) -> list[list[Span]]:
+    """For each text, pieces that cover it and that the engine reads uncut. Most texts are one piece."""
+    pieces = [[(0, len(text))] for text in texts]
+    long = [index for index, text in enumerate(texts) if len(text.encode()) + _ADDED_TOKENS > window]
+    for index, offsets in zip(long, engine.offsets([texts[index] for index in long]), strict=True):
+        if _fitting_length(texts[index], offsets, window) < len(texts[index]):
+            pieces[index] = list(_overlapping(texts[index], engine, window))
+    return pieces
+
+
+def _overlapping(text: str, engine: Engine, window: int) -> Iterator[Span]:
+    """Each piece starts in the middle of the one before, so a clause of up to half a window is somewhere whole."""
+    start = 0
+    while True:
+        end = _word_start(text, start, min(len(text), start + window * _CHARACTERS_PER_TOKEN))
+        while end - start > 1:
+            piece = text[start:end]
+            length = _fitting_length(piece, engine.offsets([piece])[0], window)
+            if length == len(piece):
+                break
+            end = _word_start(text, start, start + max(length, 1))
+        yield start, end
+        if end == len(text):
+            return
+        start = _word_start(text, start, (start + end + 1) // 2)
+
+
+def _fitting_length(text: str, offsets: Sequence[Span], window: int) -> int:
+    """How many characters the tokens cover, if the text was cut at either end, and otherwise its length."""
+    if len(offsets) < window:
+        return len(text)
+    first = min((start for start, end in offsets if end > start), default=0)
+    last = max(end for _, end in offsets)
+    return last - first if text[:first].strip() or text[last:].strip() else len(text)
+
+
+def _word_start(text: str, after: int, index: int) -> int:
+    """The word boundary at or shortly before `index`, or else `index` itself."""
+    nearby = range(index, max(after, index - _LONGEST_WORD), -1)
+    return next((place for place in nearby if is_word_boundary(text, place)), index)

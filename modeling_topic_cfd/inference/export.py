@@ -9,7 +9,7 @@ from huggingface_hub import HfApi
 
 from ..errors import InputError, first_line
 from .checkpoint import Checkpoint
-from .engine_choice import require_onnx
+from .engines.choice import require_onnx
 
 _CARD = "README.md"
 # Not predictions, logs or an optimizer's state, which a training run leaves in the same folder.
@@ -63,7 +63,7 @@ def _write(checkpoint: Checkpoint, folder: Path, as_onnx: bool) -> None:
     checkpoint.alone("exported")
     if as_onnx:
         require_onnx()
-        from .conversion import convert
+        from .engines.conversion import convert
 
         if problem := convert(checkpoint, folder, with_int8=False)["onnx"].problem:
             raise InputError(f"{checkpoint.folder} has no faithful ONNX form: {problem}.")

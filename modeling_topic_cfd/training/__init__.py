@@ -1,1 +1,1 @@
-"""CausalTrainer and everything that a training run needs."""
+"""CausalTrainer and what it needs."""

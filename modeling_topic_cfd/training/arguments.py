@@ -7,8 +7,13 @@ import torch
 from transformers import TrainingArguments
 
 from ..errors import InputError
+from ..topics.fitting import KL_WEIGHT, PRETRAIN_STEPS
 
 DEBIASING_METHODS = ("mask", "backtranslate", "poe", "dfl", "perturb")
+_NEVER_NEGATIVE = (
+    *("learning_rate", "head_learning_rate", "topic_learning_rate", "topic_pretrain_steps", "lora_rank"),
+    *("topic_loss_weight", "kl_weight", "gamma", "gamma_warmup_steps", "span_loss_weight", "perturbation_weight"),
+)
 
 
 def option(default: Any, help: str, **parsing: Any) -> Any:
@@ -17,7 +22,13 @@ def option(default: Any, help: str, **parsing: Any) -> Any:
 
 @dataclass
 class CausalTrainingArguments(TrainingArguments):
-    """`TrainingArguments` with defaults that need no tuning, and the options of the topic model and of LoRA."""
+    """`TrainingArguments` with defaults that need no tuning, and the options of the method, debiasing and LoRA.
+
+    Each field is also a flag of `topic-cfd train`, whose `--help` describes it.
+
+    Raises:
+        InputError: If a value is out of range, or two options contradict each other.
+    """
 
     learning_rate: float | None = option(None, "The encoder's peak rate. By default it follows the encoder's width.")
     per_device_train_batch_size: int = option(16, "Sentences per device and training step.")
@@ -35,10 +46,12 @@ class CausalTrainingArguments(TrainingArguments):
 
     head_learning_rate: float = option(3e-4, "The peak rate of fusion, intervention and classifier.")
     topic_learning_rate: float = option(5e-4, "The topic model's peak rate beside the classifier.")
-    topic_pretrain_steps: int = option(500, "Steps of the topic model alone, before the joint training. 0 skips them.")
+    topic_pretrain_steps: int = option(
+        PRETRAIN_STEPS, "Steps of the topic model alone, before the joint training. 0 skips them."
+    )
     refit_topics: bool = option(False, "Give a trained checkpoint a new topic vocabulary and new topics.")
     topic_loss_weight: float = option(0.5, "The weight of the topic model's loss beside the cross-entropy.")
-    kl_weight: float = option(0.1, "The weight of the KL term in the topic model's loss.")
+    kl_weight: float = option(KL_WEIGHT, "The weight of the KL term in the topic model's loss.")
     gamma: float = option(0.25, "The final weight of the deconfounding term. 0 switches it off.")
     gamma_warmup_steps: float = option(0.5, "Steps until gamma is reached, or below 1 their share of the run.")
     span_loss_weight: float = option(1.0, "The weight of the span head's loss beside the cross-entropy.")
@@ -59,17 +72,7 @@ class CausalTrainingArguments(TrainingArguments):
     lora_rank: int = option(0, "Train LoRA adapters of this rank and not the whole encoder. They are saved merged.")
 
     def __post_init__(self) -> None:
-        for name in (
-            *("learning_rate", "head_learning_rate", "topic_learning_rate", "topic_pretrain_steps", "lora_rank"),
-            *(
-                "topic_loss_weight",
-                "kl_weight",
-                "gamma",
-                "gamma_warmup_steps",
-                "span_loss_weight",
-                "perturbation_weight",
-            ),
-        ):
+        for name in _NEVER_NEGATIVE:
             value = getattr(self, name)
             if value is not None and not value >= 0:
                 raise InputError(f"{name} must be 0 or more, not {value}.")

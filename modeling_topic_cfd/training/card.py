@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 from huggingface_hub import EvalResult, ModelCardData
 
-from ..data.source import Source
+from ..data.named_sets import Source
 from ..model.configuration_topic_causal import COUNTERFACTUAL_LABELS, TopicCausalConfig
 from ..model.label_prior import prior_distribution
 from .arguments import CausalTrainingArguments

@@ -10,15 +10,6 @@ from torch.nn import functional
 ELBO_TERM_NAMES = ("topic_kl", "topic_reconstruction", "topic_deconfounding")
 
 
-def topic_loss(elbo_terms: torch.Tensor, kl_weight: float, gamma: float) -> torch.Tensor:
-    """The deconfounded negative ELBO (Nguyen and Nguyen 2024), averaged over the sentences.
-
-    L_topic = kl_weight · KL + reconstruction − γ · D
-    """
-    kl, reconstruction, deconfounding = elbo_terms.mean(0)
-    return kl_weight * kl + reconstruction - gamma * deconfounding
-
-
 def adjusted_cross_entropy(logits: torch.Tensor, batch: Mapping[str, Any], smoothing: float = 0.0) -> torch.Tensor:
     """The mean of loss_weight · CE(softmax(logits + logit_offsets), label), with whichever the batch has."""
     shifted = logits + batch.get("logit_offsets", 0)

@@ -1,57 +1,101 @@
-"""CausalTrainer: the objective, and what is set up around the training loop."""
+"""CausalTrainer: the objective, and what happens around the training loop."""
 
+import json
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import datasets
+import numpy as np
 import torch
-from torch.utils.data import DataLoader, RandomSampler, Sampler
-from transformers import TrainingArguments
+from torch.utils.data import RandomSampler, Sampler
+from transformers import EvalPrediction, PreTrainedTokenizerBase, TrainingArguments
 from transformers.trainer_utils import TrainOutput
 
 from ..data.clues import Clues
 from ..data.labels import NO_LABEL
 from ..errors import InputError
+from ..evaluation.metrics import best_temperature, classification_metrics, span_metrics
+from ..formats.run_folder import PREDICTIONS_FILE
 from ..model.configuration_topic_causal import TopicCausalConfig
+from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
+from ..model.spans import SPAN_NAMES, Span, decode_spans
+from ..topics.fitting import fit_topics, topic_loss
+from ..topics.quality import topic_shares
+from ..topics.vocabulary import WORDS_KEPT_PER_TOPIC, TopicCorpus
+from ._compat import PICKLED_ARGUMENTS, StateDict, TrainerAdapter
 from .arguments import CausalTrainingArguments
-from .dropout import fast_dropout_in
+from .card import CardFacts, write_card
+from .cpu_speedups import bfloat16_in, fast_dropout_in, gains_from_bfloat16
+from .debias.perturbation import Perturbations
 from .lora import ADAPTER_FILE, LoraAdapters
-from .objective import ELBO_TERM_NAMES, adjusted_cross_entropy, span_loss, topic_loss, warmed_up_gamma
+from .objective import ELBO_TERM_NAMES, adjusted_cross_entropy, span_loss, warmed_up_gamma
 from .optimization import clipping_groups, parameter_groups, word_embeddings_frozen
-from .precision import bfloat16_in, gains_from_bfloat16
-from .preparation import LOSS_COLUMNS, TrainingData, prepare
 from .prototypes import PrototypeUpdater
 from .sampler import SimilarLengthSampler, length_predicts_label
-from .scoring import ScoringTrainer
-from .survey import Survey
-from .topic_corpus import TopicCorpus
-from .topic_fit import fit_topics
+from .tokenization import tokenized
+from .training_set import (
+    LOSS_COLUMNS,
+    SourcePriors,
+    TrainingData,
+    TrainingStatistics,
+    prepare_training_data,
+    sources_of,
+)
 
 logger = logging.getLogger(__name__)
 
+# More values than this are a column of the user's that only shares the name.
+_MOST_SOURCES = 20
 
-class CausalTrainer(ScoringTrainer):
-    """A `Trainer` for [`TopicCausalForSequenceClassification`].
+# The Hub leaves out of an upload what the folder's .gitignore names: here users' text, and Trainer's pickle.
+_NOT_FOR_UPLOAD = (PREDICTIONS_FILE, PICKLED_ARGUMENTS)
+
+
+class CausalTrainer(TrainerAdapter):
+    """A `Trainer` for `TopicCausalForSequenceClassification`.
 
     It minimises cross-entropy + `topic_loss_weight` · (`kl_weight` · KL + reconstruction − γ · D), with γ warmed up,
     and logs each part. Before the first step it builds the topic vocabulary and starts the topics; after every step
-    it updates the label prototypes.
+    it updates the label prototypes. Evaluation keeps the input order, and reports accuracy, MCC, F1, precision,
+    recall, calibration error and the span metrics beside whatever `compute_metrics` returns. Every checkpoint is
+    complete, with its code, merged weights and current topic words.
 
-    It takes `Trainer`'s arguments, and needs the tokenizer as `processing_class`. Data sets are tokenized as usual,
-    or are `datasets.Dataset`s with `text`, `label` and, for pairs, `text_pair`. Optional columns are `source`, and
-    for a span head `antecedent` and `consequent`, each `[start, end]` or None. Evaluation reports accuracy, MCC, F1,
-    precision, recall, calibration error and the span metrics beside whatever `compute_metrics` returns.
+    Data sets are tokenized as usual, or are `datasets.Dataset`s with `text`, `label` and, for pairs, `text_pair`.
+    Optional columns are `source`, and for a span head `antecedent` and `consequent`, each `[start, end]` or None.
+
+    Args:
+        model: The model to train, as `from_backbone` or `from_pretrained` gives it.
+        args: `CausalTrainingArguments`. Plain `TrainingArguments` get the defaults of the added options.
+        *more: `Trainer`'s other positional arguments.
+        clues: The clue phrases of the debiasing methods, if already loaded. By default those of `args.clue_file`.
+        **kwargs: `Trainer`'s other arguments. The tokenizer is needed, as `processing_class`.
+
+    Raises:
+        InputError: If the model is of another kind, or the options contradict each other.
     """
 
-    # compute_loss weights each batch by its share of the optimizer step.
-    loss_is_scaled_for_ga = True
+    model: TopicCausalForSequenceClassification
+    args: CausalTrainingArguments
+    train_dataset: Any
+    compute_metrics: Any
+    optimizer: Any
+    optimizer_cls_and_kwargs: Any
+    _loss_columns = LOSS_COLUMNS
 
-    def __init__(self, model: Any = None, args: TrainingArguments | None = None, *more: Any, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        model: Any = None,
+        args: TrainingArguments | None = None,
+        *more: Any,
+        clues: Clues | None = None,
+        **kwargs: Any,
+    ) -> None:
         if not isinstance(args, CausalTrainingArguments):
             args = CausalTrainingArguments() if args is None else CausalTrainingArguments.extending(args)
         super().__init__(model, args, *more, **kwargs)
@@ -66,19 +110,23 @@ class CausalTrainer(ScoringTrainer):
             raise InputError("calibrate needs validation data: add --do_eval, or one datasets.Dataset as eval_dataset.")
         if isinstance(self.eval_dataset, dict) and args.metric_for_best_model == "mcc":
             args.metric_for_best_model = f"{next(iter(self.eval_dataset))}_mcc"
+        self._has_plain_logits = not args.batch_eval_metrics and self.preprocess_logits_for_metrics is None
+        if self._has_plain_logits:
+            self.compute_metrics = partial(_with_standard_metrics, self.compute_metrics)
+        self.card_facts = CardFacts()
+        self._clues = clues
         self._optimizer_is_given = self.optimizer is not None
+        # The rest is set by each run.
+        self._statistics: TrainingStatistics | None = None
+        self._topic_corpus: TopicCorpus | None = None
+        self._inherited_topic_words: list[list[str]] | None = None
         self._prototypes: PrototypeUpdater | None = None
-        self._survey: Survey | None = None
-        self._clues: Clues | None = None
+        self._adapters: LoraAdapters | None = None
+        self._perturbations: Perturbations | None = None
         self._sentences_in_step = 0
         self._loss_sums: dict[str, Any] = defaultdict(float)
 
     # The objective
-
-    def get_batch_samples(self, epoch_iterator: Iterator[Any], num_batches: int, device: torch.device) -> Any:
-        batches, num_items = super().get_batch_samples(epoch_iterator, num_batches, device)
-        self._sentences_in_step = sum(len(batch["input_ids"]) for batch in batches)
-        return batches, num_items
 
     def compute_loss(
         self,
@@ -123,6 +171,11 @@ class CausalTrainer(ScoringTrainer):
         args, state = self.args, self.state
         return warmed_up_gamma(args.gamma, args.gamma_warmup_steps, state.global_step, state.max_steps)
 
+    def get_batch_samples(self, epoch_iterator: Iterator[Any], num_batches: int, device: torch.device) -> Any:
+        batches, num_items = super().get_batch_samples(epoch_iterator, num_batches, device)
+        self._sentences_in_step = sum(len(batch["input_ids"]) for batch in batches)
+        return batches, num_items
+
     def log(self, logs: dict[str, float], start_time: float | None = None) -> None:
         if "loss" in logs and self._loss_sums:
             sums = self.accelerator.reduce(dict(self._loss_sums), reduction="sum")
@@ -133,13 +186,23 @@ class CausalTrainer(ScoringTrainer):
             self._loss_sums.clear()
         super().log(logs, start_time)
 
-    # Around the loop
+    # A run, from start to end
 
-    def _inner_training_loop(self, *args: Any, resume_from_checkpoint: Any = None, **kwargs: Any) -> TrainOutput:
-        # Here, and not in train(), because by now `model_init` has run and a resumed checkpoint's weights are loaded.
+    def train(self, *args: Any, **kwargs: Any) -> Any:
+        self.card_facts.results.clear()
+        output = super().train(*args, **kwargs)
+        loaded_best = self.args.load_best_model_at_end and self.state.best_model_checkpoint
+        kept_step = self.state.best_global_step if loaded_best else self.state.global_step
+        for entry in self.state.log_history:
+            if entry["step"] == kept_step:
+                self.card_facts.add_results(entry)
+        return output
+
+    def _around_training(self, loop: Callable[[], TrainOutput], checkpoint: Path | None) -> TrainOutput:
         started = time.perf_counter()
-        checkpoint = None if resume_from_checkpoint is None else Path(resume_from_checkpoint)
-        data = prepare(self.train_dataset, self.model, self._tokenizer(), self.args, self._clues, checkpoint)
+        data = prepare_training_data(
+            self.train_dataset, self.model, self._tokenizer(), self.args, self._clues, checkpoint
+        )
         self._learn_from(data, is_resuming=checkpoint is not None)
         preparation_seconds = time.perf_counter() - started
         with ExitStack() as stack:
@@ -147,7 +210,7 @@ class CausalTrainer(ScoringTrainer):
             stack.callback(setattr, self, "_perturbations", None)
             self.train_dataset, self._perturbations = data.dataset, data.perturbations
             self._set_up_model(stack, checkpoint)
-            output = super()._inner_training_loop(*args, resume_from_checkpoint=resume_from_checkpoint, **kwargs)
+            output = loop()
             if self.args.calibrate:
                 self._calibrate(data.source_priors)
         self.model.eval()
@@ -155,12 +218,20 @@ class CausalTrainer(ScoringTrainer):
         return output._replace(metrics=metrics)
 
     def _learn_from(self, data: TrainingData, is_resuming: bool) -> None:
-        config, found = self.model.config, data.survey
+        args, config, found = self.args, self.model.config, data.statistics
         config.train_prior, config.temperature = data.prior, 1.0
-        self._survey = found
+        self._statistics = found
         self._topic_corpus = None if self.model.topic_model is None else TopicCorpus(found.token_ids, found.texts)
         if self._topic_corpus is not None and not is_resuming:
-            fit_topics(self.model, self._topic_corpus, self._tokenizer(), self.args)
+            fit_topics(
+                self.model,
+                self._topic_corpus,
+                self._tokenizer(),
+                seed=args.seed,
+                steps=args.topic_pretrain_steps,
+                kl_weight=args.kl_weight,
+                refit=args.refit_topics,
+            )
         self._inherited_topic_words = config.topic_word_table
 
     def _set_up_model(self, stack: ExitStack, checkpoint: Path | None) -> None:
@@ -197,6 +268,59 @@ class CausalTrainer(ScoringTrainer):
             logger.info("This processor has bfloat16, and the encoder trains in it. --fast_bf16 false keeps float32.")
             stack.enter_context(bfloat16_in(encoder))
 
+    def _calibrate(self, source_priors: SourcePriors | None) -> None:
+        """The validation data is taken to have the class shares of its source's training data."""
+        config = self.model.config
+        class_prior, config.class_prior = config.class_prior, None
+        try:
+            output = self.predict(self.eval_dataset)
+        finally:
+            config.class_prior = class_prior
+        logits, labelled = logits_of(output.predictions), output.label_ids != NO_LABEL
+        offsets = source_priors.offsets(self.eval_dataset)[labelled] if source_priors else 0.0
+        config.temperature = best_temperature(logits[labelled], output.label_ids[labelled], offsets)
+        logger.info(f"Calibrated on {labelled.sum():,} validation sentences: temperature {config.temperature:.2f}.")
+
+    def _describe_topics(self) -> dict[str, float]:
+        """Bring the topics' words up to date, and measure the topics on the training sentences."""
+        if self._topic_corpus is None or self.model.topic_model is None:
+            return {}
+        proportions = self._topic_corpus.proportions(self.model.topic_model)
+        table = self._topic_corpus.typical_words(proportions)
+        if self._inherited_topic_words:
+            # Further training on a few sentences must not empty the table.
+            pairs = zip(table, self._inherited_topic_words, strict=True)
+            table = [list(dict.fromkeys(new + old))[:WORDS_KEPT_PER_TOPIC] for new, old in pairs]
+        self.model.config.topic_word_table = table
+        self.model.config.topic_shares = topic_shares(proportions).round(4).tolist()
+        self.card_facts.topic_quality = self._topic_corpus.quality(table, proportions)
+        return self.card_facts.topic_quality
+
+    def _merge_adapters(self) -> None:
+        if self._adapters is not None:
+            self._adapters.merge()
+            self._adapters = None
+
+    # Batches and steps
+
+    def _tokenizer(self) -> PreTrainedTokenizerBase:
+        tokenizer = self.processing_class or getattr(self.data_collator, "tokenizer", None)
+        if tokenizer is None:
+            raise InputError("CausalTrainer needs the tokenizer: CausalTrainer(..., processing_class=tokenizer).")
+        return tokenizer
+
+    def _tokenized(self, dataset: Any) -> Any:
+        return tokenized(dataset, self._tokenizer(), self.model.config.max_input_length)
+
+    def _own_sampler(self, dataset: Any) -> Sampler[int] | None:
+        if self.args.train_sampling_strategy != "group_by_length" or self._statistics is None:
+            return None
+        if length_predicts_label(self._statistics.lengths, self._statistics.labels):
+            logger.info("Batches are random, because in this data sentences of one length are mostly of one class.")
+            return RandomSampler(dataset)
+        seed = self.args.seed if self.args.data_seed is None else self.args.data_seed
+        return SimilarLengthSampler(self._statistics.lengths, self.get_total_train_batch_size(self.args), seed)
+
     def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
         if self.optimizer is None:
             groups = parameter_groups(self.model, self.args, set(self.get_decay_parameter_names(self.model)))
@@ -225,9 +349,7 @@ class CausalTrainer(ScoringTrainer):
             )
         return super().create_scheduler(num_training_steps, optimizer)
 
-    def _clip_grad_norm(self, model: torch.nn.Module) -> Any:
-        if self.is_deepspeed_enabled or self.is_fsdp_enabled:
-            return super()._clip_grad_norm(model)
+    def _clip_gradients(self) -> Any:
         self.accelerator.unscale_gradients()
         classifier_norm, _ = (
             torch.nn.utils.clip_grad_norm_(group, self.args.max_grad_norm, foreach=True) if group else None
@@ -235,26 +357,102 @@ class CausalTrainer(ScoringTrainer):
         )
         return classifier_norm
 
-    # Batches
+    # Evaluation
 
-    def _set_signature_columns_if_needed(self) -> None:
-        super()._set_signature_columns_if_needed()
-        self._signature_columns += [name for name in LOSS_COLUMNS if name not in self._signature_columns]
+    def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
+        metrics = super().evaluate(*args, **kwargs)
+        if not self.is_in_train:
+            self.card_facts.add_results(metrics)
+        return metrics
 
-    def _get_train_sampler(self, train_dataset: Any = None) -> Sampler[int] | None:
-        if self.args.train_sampling_strategy != "group_by_length" or self._survey is None:
-            return super()._get_train_sampler(train_dataset)
-        if length_predicts_label(self._survey.lengths, self._survey.labels):
-            logger.info("Batches are random, because in this data sentences of one length are mostly of one class.")
-            return RandomSampler(train_dataset)
-        seed = self.args.seed if self.args.data_seed is None else self.args.data_seed
-        return SimilarLengthSampler(self._survey.lengths, self.get_total_train_batch_size(self.args), seed)
+    def evaluation_loop(self, dataloader: Any, *args: Any, metric_key_prefix: str = "eval", **kwargs: Any) -> Any:
+        output = super().evaluation_loop(dataloader, *args, metric_key_prefix=metric_key_prefix, **kwargs)
+        rows = getattr(dataloader, "all_columns", None)
+        if self._has_plain_logits and isinstance(rows, datasets.Dataset) and output.predictions is not None:
+            rows = rows.with_format(None).select(range(min(len(rows), len(logits_of(output.predictions)))))
+            found = _metrics_by_source(rows, output) | self._span_metrics(rows, output.predictions)
+            output.metrics.update({f"{metric_key_prefix}_{name}": value for name, value in found.items()})
+        return output
 
-    def get_resumed_dataloader(self, dataloader: Any, num_batches: int) -> DataLoader[Any]:
-        # With several processes, the epoch no longer reaches the sampler once the loader is wrapped to skip batches.
-        if hasattr(dataloader, "set_epoch"):
-            dataloader.set_epoch(int(self.state.epoch))
-        return super().get_resumed_dataloader(dataloader, num_batches)
+    def decode_spans(self, text: str, span_logits: np.ndarray) -> dict[str, Span | None]:
+        """The offsets of the antecedent and the consequent, from one sentence's row of the span logits."""
+        window = self.model.config.max_input_length
+        encoded = self._tokenizer()(text, truncation=True, max_length=window, return_offsets_mapping=True)
+        return decode_spans(text, encoded["offset_mapping"], span_logits.tolist())
+
+    def _span_metrics(self, rows: datasets.Dataset, predictions: Any) -> dict[str, float]:
+        """Of every sentence with span labels, whatever class it is given."""
+        if not self.model.config.span_head or not {"text", "antecedent"} <= set(rows.column_names):
+            return {}
+        marked = [(index, row) for index, row in enumerate(rows) if row["antecedent"] is not None]
+        texts = [row["text"] for _, row in marked]
+        predicted = [self.decode_spans(row["text"], predictions[1][index]) for index, row in marked]
+        gold = [{name: row.get(name) for name in SPAN_NAMES} for _, row in marked]
+        return span_metrics(texts, predicted, gold) if marked else {}
+
+    def _before_ranking(self, metrics: dict[str, float]) -> None:
+        if self.args.metric_for_best_model == "mcc" and "eval_mcc" not in metrics:
+            logger.warning("This evaluation gives no MCC, so the best checkpoint is the one with the lowest loss.")
+            self.args.metric_for_best_model, self.args.greater_is_better = "loss", False
+
+    # Checkpoints
+
+    def _around_saving(self, save: Callable[[StateDict | None], None], folder: Path, state: StateDict | None) -> None:
+        if self.is_in_train:
+            self._describe_topics()
+        save(state if self._adapters is None else self._adapters.merged_state_dict())
+        if self._adapters is not None:
+            self._adapters.save(folder)
+        if self._perturbations is not None:
+            self._perturbations.save(folder)
+        (folder / PICKLED_ARGUMENTS).unlink()
+        (folder / "training_args.json").write_text(json.dumps(self.args.to_dict(), indent=2, default=str))
+        if not self.is_in_train:
+            self._write_card(folder)
+
+    def _before_loading_best(self) -> None:
+        self._merge_adapters()
+
+    def init_hf_repo(self, *args: Any, **kwargs: Any) -> None:
+        super().init_hf_repo(*args, **kwargs)
+        if self.is_world_process_zero():
+            ignore_file = Path(self.args.output_dir) / ".gitignore"
+            ignore_file.parent.mkdir(parents=True, exist_ok=True)
+            lines = ignore_file.read_text().splitlines() if ignore_file.exists() else []
+            ignore_file.write_text("".join(f"{line}\n" for line in dict.fromkeys([*lines, *_NOT_FOR_UPLOAD])))
+
+    def create_model_card(self, *args: Any, **metadata: Any) -> None:
+        """Write README.md. `language`, `license`, `tags`, `dataset_tags` and `model_name` go into its metadata."""
+        if self.is_world_process_zero():
+            self._write_card(Path(self.args.output_dir), **metadata)
+
+    def _write_card(self, folder: Path, **metadata: Any) -> None:
+        write_card(folder, self.model.config, self.args, self.card_facts, self.hub_model_id, **metadata)
+
+
+def logits_of(predictions: Any) -> np.ndarray:
+    """A model with a span head predicts (logits, span logits)."""
+    return predictions[0] if isinstance(predictions, tuple) else predictions
+
+
+def _with_standard_metrics(compute_metrics: Any, prediction: EvalPrediction) -> dict[str, float]:
+    standard = classification_metrics(logits_of(prediction.predictions), prediction.label_ids)
+    return standard if compute_metrics is None else standard | compute_metrics(prediction)
+
+
+def _metrics_by_source(rows: datasets.Dataset, output: Any) -> dict[str, float]:
+    sources = np.array(list(map(str, sources_of(rows))))
+    names = list(dict.fromkeys(sources.tolist()))
+    if output.label_ids is None or not 1 < len(names) <= _MOST_SOURCES:
+        return {}
+    logits = logits_of(output.predictions)
+    return {
+        f"{source}_{name}": value
+        for source in names
+        for name, value in classification_metrics(
+            logits[sources == source], output.label_ids[sources == source]
+        ).items()
+    }
 
 
 def _including_time(metrics: dict[str, float], seconds: float) -> dict[str, float]:

@@ -13,8 +13,8 @@ from support.bulk import detect, json_lines, summary_of, write_reviews
 from support.tiny import SENTENCES, new_model
 
 from modeling_topic_cfd import Detector
-from modeling_topic_cfd.data.reader import open_table
 from modeling_topic_cfd.errors import InputError
+from modeling_topic_cfd.tables.reader import open_table
 
 
 @pytest.fixture(autouse=True)

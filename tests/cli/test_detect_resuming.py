@@ -12,13 +12,13 @@ from support.processes import launch_two, run
 from support.tiny import REPOSITORY
 
 from modeling_topic_cfd import Detector
-from modeling_topic_cfd.inference import chunks
+from modeling_topic_cfd.tables import documents as chunks
 
 COMMAND = "reviews.csv --output found.jsonl"
 SMALL_CHUNKS = """
 import sys
 from modeling_topic_cfd.cli.main import main
-from modeling_topic_cfd.inference import chunks
+from modeling_topic_cfd.tables import documents as chunks
 chunks.CHUNK_SIZE = 8
 """
 
@@ -38,7 +38,7 @@ def classified(monkeypatch):
     class Rows(list):
         interrupt_at = set()  # noqa: RUF012
 
-    rows, original = Rows(), Detector._detect_chunk
+    rows, original = Rows(), Detector.detect_documents
 
     def spy(self, documents, split):
         if documents[0].row in rows.interrupt_at:
@@ -47,7 +47,7 @@ def classified(monkeypatch):
         rows.append(documents[0].row)
         return original(self, documents, split)
 
-    monkeypatch.setattr(Detector, "_detect_chunk", spy)
+    monkeypatch.setattr(Detector, "detect_documents", spy)
     return rows
 
 
@@ -187,13 +187,13 @@ def test_rows_not_yet_reached_may_be_corrected(checkpoint, classified):
 
 
 def test_an_input_that_changes_during_the_run_gives_no_output(checkpoint, monkeypatch, capsys):
-    original, seconds = Detector._detect_chunk, count()
+    original, seconds = Detector.detect_documents, count()
 
     def touching(*arguments):
         os.utime("reviews.csv", (0, next(seconds)))
         return original(*arguments)
 
-    monkeypatch.setattr(Detector, "_detect_chunk", touching)
+    monkeypatch.setattr(Detector, "detect_documents", touching)
     assert (detect(checkpoint, COMMAND), Path("found.jsonl").exists()) == (2, False)
     assert "changed while it was being read" in capsys.readouterr().err
 
@@ -221,12 +221,12 @@ def test_two_processes_share_the_work_and_finish_what_one_began(checkpoint, clas
 {SMALL_CHUNKS}
 import os
 from modeling_topic_cfd import Detector
-original = Detector._detect_chunk
+original = Detector.detect_documents
 def spy(self, documents, split):
     with open("rank" + os.environ["RANK"], "a") as log:
         print(documents[0].row, file=log)
     return original(self, documents, split)
-Detector._detect_chunk = spy
+Detector.detect_documents = spy
 sys.exit(main())
 """)
     launch_two("job.py", "detect", *COMMAND.split(), "--model", checkpoint, "--engine", "int8")

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from modeling_topic_cfd.evaluation.calibration import best_temperature, calibration_error
+from modeling_topic_cfd.evaluation.metrics import best_temperature, calibration_error
 
 
 def test_calibration_error_weights_each_bins_gap_by_its_size():

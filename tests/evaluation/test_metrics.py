@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from modeling_topic_cfd.evaluation.metrics import classification_metrics
-from modeling_topic_cfd.evaluation.topic_quality import topic_diversity, topic_npmi, topic_quality
+from modeling_topic_cfd.topics.quality import topic_diversity, topic_npmi, topic_quality
 
 
 def test_two_classes_are_scored_on_the_positive_one():

@@ -1,6 +1,6 @@
 import pytest
 
-from modeling_topic_cfd.evaluation.span_metrics import span_metrics
+from modeling_topic_cfd.evaluation.metrics import span_metrics
 
 TEXT = "if it had rained we would have stayed in a"
 GOLD = {"antecedent": (0, 16), "consequent": (17, 42)}

@@ -10,7 +10,8 @@ from support.tiny import SENTENCES, new_model
 
 from modeling_topic_cfd.model.intervention import PrototypeIntervention
 from modeling_topic_cfd.model.label_prior import prior_distribution
-from modeling_topic_cfd.training.objective import topic_loss, warmed_up_gamma
+from modeling_topic_cfd.topics.fitting import topic_loss
+from modeling_topic_cfd.training.objective import warmed_up_gamma
 
 
 def affine(layer, values):

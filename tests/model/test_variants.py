@@ -13,7 +13,7 @@ from support.tiny import SENTENCES, corpus, new_model, new_trainer, probabilitie
 from transformers import AutoModel
 
 from modeling_topic_cfd import Detector
-from modeling_topic_cfd.training.frozen_fit import fit_frozen_topics
+from modeling_topic_cfd.topics.fitting import fit_frozen_topics
 
 VARIANTS = {
     "lda": {"topic_model": "lda", "pooling": "last3"},

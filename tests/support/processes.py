@@ -30,7 +30,6 @@ def launch_two(script, *arguments):
         port = probe.getsockname()[1]
     launcher = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", 2]
     launcher += ["--num_machines", 1, "--main_process_ip", "127.0.0.1", "--main_process_port", port]
+    path = os.pathsep.join(map(str, [TESTS, TESTS.parent]))
     interface = "lo0" if sys.platform == "darwin" else "lo"
-    return run(
-        [*launcher, script, *arguments], GLOO_SOCKET_IFNAME=interface, OMP_NUM_THREADS="1", PYTHONPATH=str(TESTS)
-    )
+    return run([*launcher, script, *arguments], GLOO_SOCKET_IFNAME=interface, OMP_NUM_THREADS="1", PYTHONPATH=path)

@@ -2,7 +2,7 @@ from huggingface_hub import ModelCard
 from markdown_it import MarkdownIt
 from support.tiny import corpus, new_model, new_trainer
 
-from modeling_topic_cfd.data.source import Source
+from modeling_topic_cfd.data.named_sets import Source
 
 
 def test_the_card_has_metrics_topics_data_and_usage(encoder, tmp_path):

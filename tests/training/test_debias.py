@@ -16,8 +16,13 @@ from modeling_topic_cfd.errors import InputError
 from modeling_topic_cfd.training.debias import backtranslation
 from modeling_topic_cfd.training.debias.bias_model import bias_probabilities, debiased_focal_loss, product_of_experts
 from modeling_topic_cfd.training.debias.masking import with_clues_masked
-from modeling_topic_cfd.training.debias.perturbation import least_squares_ratio, ratio_penalty
-from modeling_topic_cfd.training.debias.word_edits import EDITS, edited, nearest_words
+from modeling_topic_cfd.training.debias.perturbation import (
+    EDITS,
+    edited,
+    least_squares_ratio,
+    nearest_words,
+    ratio_penalty,
+)
 from modeling_topic_cfd.training.objective import adjusted_cross_entropy
 
 

@@ -5,8 +5,7 @@ from support.tiny import corpus, new_model, new_trainer, probabilities
 from torch import nn
 
 from modeling_topic_cfd.errors import InputError
-from modeling_topic_cfd.training.dropout import fast_dropout_in
-from modeling_topic_cfd.training.precision import gains_from_bfloat16
+from modeling_topic_cfd.training.cpu_speedups import fast_dropout_in, gains_from_bfloat16
 from modeling_topic_cfd.training.sampler import SimilarLengthSampler
 
 

@@ -9,8 +9,8 @@ from transformers import AutoModel
 
 from modeling_topic_cfd import Detector
 from modeling_topic_cfd.cli.train import main
-from modeling_topic_cfd.training.encoding import span_positions
 from modeling_topic_cfd.training.objective import span_loss
+from modeling_topic_cfd.training.tokenization import span_positions
 
 TEXTS = [
     "if only the rake had been a fern or a tulip i would have had it",

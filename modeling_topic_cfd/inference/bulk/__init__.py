@@ -1,1 +1,1 @@
-"""Detection over whole files: output formats, resuming, and several processes."""
+"""Detection over whole files, with resuming and several processes."""

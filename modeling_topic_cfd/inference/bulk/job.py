@@ -2,29 +2,47 @@
 
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
-from ...data.table import counted
-from ...data.texts import Texts, count_rows
-from ...errors import InputError
-from ..chunks import chunked
+from ...errors import InputError, counted
+from ...formats.schema import Columns, kept_columns
+from ...formats.summary import Counts, Skipped, Summary
+from ...formats.writers import Csv, Format, JsonLines, TerminalTable, format_name
+from ...tables.documents import Texts, chunked, count_rows
+from ...text.sentences import is_blank
 from ..detector import Detector
-from ..sentences import is_blank
-from .columns import Columns, kept_columns
-from .destination import format_name, open_format
-from .options import BulkOptions
-from .output import Output, standard_output
+from .output import Output, resumable_file, standard_output
 from .processes import Processes
-from .resumable import resumable_file
-from .summary import run_settings, summary
 
 logger = logging.getLogger(__name__)
 
 _COUNTERFACTUAL = "counterfactual"
+
+
+@dataclass(frozen=True)
+class BulkOptions:
+    """What `topic-cfd detect` is asked to do, named after its flags."""
+
+    file: str | None
+    text: list[str] | None
+    text_column: str | None
+    keep_columns: str | None
+    split: bool
+    output: Path | None
+    format: str | None
+    only_counterfactuals: bool
+    restart: bool
+    model: str | None
+    engine: str
+    device: str | None
+    threshold: float | None
+    class_prior: str | None
 
 
 def detect_in_bulk(options: BulkOptions) -> None:
@@ -58,19 +76,19 @@ class _Job:
         kept = kept_columns(self.texts, wanted)
         self.detector = open_detector()
         processes.check_models(self.detector)
-        labels = self.detector._checkpoint.label_names
+        labels = self.detector.label_names
         self.positive = labels[1] if len(labels) == 2 else _COUNTERFACTUAL
         if options.only_counterfactuals and self.positive not in labels:
             raise InputError(f"This model has no class {_COUNTERFACTUAL!r}. Leave out --only-counterfactuals.")
-        self.columns = Columns(bool(self.detector._checkpoint.config.get("span_head")), kept)
-        self.format = open_format(name, self.columns, labels)
+        self.columns = Columns(self.detector.has_spans, kept)
+        self.format = _open_format(name, self.columns, labels)
 
     def run(self) -> None:
         with self._open_output() as output:
             self._write_rows(output)
             if _file_state(self.options.file) != self.input_state:
                 raise InputError(f"{self.options.file} changed while it was being read. Run the command again.")
-            output.finish(summary(self.options, self.detector, self.texts, self.columns, output.counts))
+            output.finish(self._summary(output.counts))
         if self.options.output is not None:
             counts = output.counts
             logger.info(
@@ -82,8 +100,37 @@ class _Job:
     def _open_output(self) -> AbstractContextManager[Output]:
         if self.options.output is None:
             return standard_output(self.format)
-        settings = run_settings(self.options, self.detector, self.texts, self.columns)
-        return resumable_file(self.options.output, self.format, settings, self.options.restart)
+        return resumable_file(self.options.output, self.format, self._settings(), self.options.restart)
+
+    def _settings(self) -> dict[str, Any]:
+        """What another run must share to continue this one."""
+        options = self.options
+        return self.detector.identity() | {
+            "--threshold": options.threshold,
+            "--class-prior": None if options.class_prior is None else self.detector.class_prior,
+            "--no-split": not options.split,
+            "--only-counterfactuals": options.only_counterfactuals,
+            "text column": self.texts.column,
+            "set of kept columns": [[name, position, str(kind)] for name, position, kind in self.columns.kept],
+        }
+
+    def _summary(self, counts: Counts) -> Summary:
+        options, detector, texts = self.options, self.detector, self.texts
+        return Summary(
+            **asdict(counts),
+            model=options.model,
+            engine=detector.engine,
+            labels=detector.label_names,
+            threshold=options.threshold,
+            class_prior=detector.class_prior,
+            topic_words=detector.topic_words(),
+            input=Path(texts.table.name).name,
+            text_column=None if options.text or texts.is_typed else texts.table.columns[texts.column],
+            kept_columns=[column.name for column in self.columns.kept],
+            only_counterfactuals=options.only_counterfactuals,
+            empty_rows=Skipped(texts.empty.places.count, texts.empty.rows),
+            unreadable_rows=Skipped(texts.unreadable.places.count, texts.unreadable.rows),
+        )
 
     def _write_rows(self, output: Output) -> None:
         options, counts = self.options, output.counts
@@ -127,3 +174,13 @@ def _file_state(file: str | None) -> tuple[int, int] | None:
         return None
     status = path.stat()
     return status.st_size, status.st_mtime_ns
+
+
+def _open_format(name: str, columns: Columns, labels: Sequence[str]) -> Format:
+    if name == "parquet":
+        from ...formats.parquet import Parquet  # Arrow is slow to import
+
+        return Parquet(columns)
+    if name == "table":
+        return TerminalTable(columns, labels)
+    return Csv(columns) if name == "csv" else JsonLines(columns)

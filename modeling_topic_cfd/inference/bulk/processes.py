@@ -11,11 +11,10 @@ from datetime import timedelta
 from itertools import islice
 from typing import Any
 
-from ...data.texts import Document
 from ...errors import InputError, first_line
-from ..detector import Detector, Result
-from .output import Chunk
-from .summary import model_identity
+from ...formats.schema import Result
+from ...tables.documents import Chunk, Document
+from ..detector import Detector
 
 _SIZE_VARIABLES = ("WORLD_SIZE", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE")
 # A process that dies is noticed at once. One that converts a model, or waits for a pipe, may take hours.
@@ -61,7 +60,7 @@ class Processes:
             self._leave()
 
     def check_models(self, detector: Detector) -> None:
-        ours = model_identity(detector) if self.count > 1 else {}
+        ours = detector.identity() if self.count > 1 else {}
         for other in range(1, self.count):
             _send(_INTRODUCE, other)
             theirs = _receive(other)
@@ -79,7 +78,7 @@ class Processes:
             for other in others:
                 _send(([Document(row, text) for row, text, _ in turn[other]], split), other)
                 self._busy.add(other)
-            results = [detector._detect_chunk(turn[0], split)]
+            results = [detector.detect_documents(turn[0], split)]
             for other in others:
                 results.append(_receive(other))
                 self._busy.remove(other)
@@ -90,11 +89,11 @@ class Processes:
         introduction: Any
         try:
             detector = open_detector()
-            introduction = model_identity(detector)
+            introduction = detector.identity()
         except InputError as error:
             introduction = error  # the first process speaks for all
         while (request := _receive(0)) != _STOP:
-            _send(introduction if request == _INTRODUCE else detector._detect_chunk(*request), 0)
+            _send(introduction if request == _INTRODUCE else detector.detect_documents(*request), 0)
         self._leave()
 
     def _leave(self) -> None:

@@ -11,7 +11,6 @@ from ..cache import built_once
 
 logger = logging.getLogger(__name__)
 
-NAME = "ready detector"  # in an output's summary
 FOLDER = Path(__file__).parent
 SETTINGS_FILE = "detector.json"
 WEIGHTS_FILE = "detector.safetensors"

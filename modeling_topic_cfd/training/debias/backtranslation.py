@@ -17,7 +17,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from ...data.labels import NO_LABEL
 from ...errors import InputError, first_line
-from ...whole_files import write_atomically
+from ...files import write_atomically
 from ..arguments import CausalTrainingArguments
 
 logger = logging.getLogger(__name__)

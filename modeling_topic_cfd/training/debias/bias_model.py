@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 
 from ...data.clues import Clues
 from ...data.labels import NO_LABEL
-from ..words import split_words
+from ...text.words import split_words
 
 _FOCUS = 2
 _ABSENT_CLASS = 1e-6

@@ -6,7 +6,7 @@ from transformers import PreTrainedTokenizerBase
 from ...data.clues import Clues
 from ...errors import InputError
 from ...model.spans import trimmed
-from ..encoding import with_columns
+from ..tokenization import with_columns
 
 
 def with_clues_masked(

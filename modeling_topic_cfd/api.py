@@ -1,0 +1,80 @@
+"""What the commands do with a detection output, as functions. Their arguments are named after the flags."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from .errors import InputError
+from .estimation.grouping import cluster_column, group_by
+from .estimation.labelled_sample import read_samples
+from .estimation.rates import Rates, check_rates_file, rates_by, write_rates
+from .files import check_output, named_after, write_whole
+from .formats.detections import UNITS, Detections
+
+
+def rates(
+    file: Path,
+    *,
+    by: Sequence[str] = (),
+    cluster: str | None = None,
+    sample: Sequence[Path] = (),
+    unit: str | None = None,
+    output: Path | None = None,
+) -> Rates:
+    """The share of sentences and of documents that are counterfactual, with 95% intervals.
+
+    Args:
+        file: The output of `topic-cfd detect`.
+        by: Columns to group by. A column of dates takes a period, as in `"date:month"`.
+        cluster: What intervals resample: a column, or `"document"`. By default an author column if there is one.
+        sample: Labelled files from `topic-cfd sample`, one for each unit, for corrected rates.
+        unit: `"sentence"` or `"document"`. By default both.
+        output: A .csv or .jsonl file to write the rates to.
+    """
+    if output:
+        check_rates_file(output, [file, *sample])
+    detections = Detections(file)
+    detections.require_all_sentences()
+    groupings = [None, *(group_by(detections, name) for name in by)]
+    clusters, samples = cluster_column(detections, cluster), read_samples(detections, sample)
+    if unit and samples and unit not in samples:
+        raise InputError(
+            f"{sample[0]} is a sample of {next(iter(samples))}s, and can't correct the rate of "
+            f"{unit}s. Draw one with `topic-cfd sample --unit {unit}`."
+        )
+    rows = [
+        rate
+        for counted_unit in ([unit] if unit else UNITS)
+        for grouping in groupings
+        for rate in rates_by(detections, counted_unit, grouping, clusters, samples.get(counted_unit))
+    ]
+    if output:
+        write_rates(rows, output)
+    return Rates(detections.label, rows)
+
+
+def report(file: Path, *, output: Path | None = None, title: str | None = None, **options: Any) -> Path:
+    """Write one self-contained HTML page, and give its path.
+
+    Args:
+        file: The output of `topic-cfd detect`, or a training run's folder.
+        output: An .html file. By default it is named after `file`, or is report.html in the folder.
+        title: The page's heading.
+        **options: For a detection output, the other fields of `ReportOptions`.
+    """
+    # Rates alone need no templates.
+    from .reports.detection_report import ReportOptions, detection_report
+    from .reports.training_report import training_report
+
+    is_run = file.is_dir()
+    output = output or (file / "report.html" if is_run else named_after(file, ".html"))
+    check_output(output, (".html", ".htm"), [file])
+    if not is_run:
+        settings = ReportOptions(title=title, **options)
+        page = detection_report(Detections(file), settings)
+    elif given := [name for name, value in options.items() if value]:
+        raise InputError(f"--{given[0].replace('_', '-')} is for a detection output, and {file} is a folder.")
+    else:
+        page = training_report(file, title)
+    write_whole(output, page)
+    return output

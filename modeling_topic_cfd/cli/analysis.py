@@ -1,0 +1,124 @@
+"""`topic-cfd rates`, `sample` and `report`: the commands that read a detection output."""
+
+import argparse
+import io
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError, counted
+
+_FOUND_HELP = "the output of `topic-cfd detect`: JSON Lines, CSV or Parquet"
+_BY_HELP = "a column of the input, or for dates COLUMN:day, :week, :month, :quarter or :year"
+
+
+def add_rates_options(parser: argparse.ArgumentParser) -> None:
+    parser.description = "Give the share of sentences and of documents that are counterfactual, with 95% intervals."
+    parser.add_argument("file", type=_user_path, help=_FOUND_HELP)
+    _add_shared_options(parser, "the whole file only")
+    parser.add_argument("--unit", choices=("sentence", "document"), help="what is counted (default: both)")
+    parser.add_argument("--output", type=_user_path, help="a .csv or .jsonl file (default: a table on standard output)")
+    parser.set_defaults(command=rates)
+
+
+def rates(options: argparse.Namespace) -> None:
+    from .. import api
+    from ..estimation.rates import reading_notes
+    from .rate_table import as_text
+
+    found = api.rates(options.file, **_given(options, "by", "cluster", "sample", "unit", "output"))
+    if options.output:
+        print(f"Wrote {options.output}.", *reading_notes(found.rows), sep="\n", file=sys.stderr)
+        return
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    print(as_text(found.rows, found.label), "", *reading_notes(found.rows), sep="\n")
+
+
+def add_sample_options(parser: argparse.ArgumentParser) -> None:
+    parser.description = "Draw a sample to label, stratified by probability. It corrects rates and can be trained on."
+    parser.add_argument("file", type=_user_path, help=_FOUND_HELP)
+    parser.add_argument("--output", type=_user_path, help="a new .csv file (default: FILE's name with .sample.csv)")
+    parser.add_argument("--size", type=int, default=400, help="how many sentences or documents (default: 400)")
+    parser.add_argument(
+        "--unit", choices=("sentence", "document"), default="sentence", help="the rate to correct (default: sentence)"
+    )
+    parser.add_argument("--by", metavar="COLUMN", help=f"draw evenly from these groups, such as languages: {_BY_HELP}")
+    parser.add_argument("--seed", type=int, default=0, help="default: 0")
+    parser.set_defaults(command=sample)
+
+
+def sample(options: argparse.Namespace) -> None:
+    from ..estimation.grouping import group_by
+    from ..estimation.sample import Design, refuse_to_replace, write_sample
+    from ..files import check_output, named_after
+    from ..formats.detections import Detections
+
+    if options.seed < 0:
+        raise InputError(f"--seed must be 0 or more, not {options.seed}.")
+    output = options.output or named_after(options.file, ".sample.csv")
+    check_output(output, (".csv",), [options.file])
+    refuse_to_replace(output)
+    detections = Detections(options.file)
+    design = Design(detections, options.unit, group_by(detections, options.by) if options.by else None)
+    drawn = write_sample(design, output, options.size, options.seed)
+    whole = f" of {counted(drawn.units, 'document')}" if options.unit == "document" else ""
+    command = ["topic-cfd", "rates", str(options.file), "--sample", str(output)]
+    command += ["--by", options.by] if options.by else []
+    print(
+        f"Wrote {counted(drawn.sentences, 'sentence')}{whole} to {output}. Fill the column 'label' from the top, "
+        f"with 1 for {detections.label} and 0 otherwise. Then run:\n  {shlex.join(command)}",
+        file=sys.stderr,
+    )
+
+
+def add_report_options(parser: argparse.ArgumentParser) -> None:
+    parser.description = "Write one self-contained HTML page about a detection output or a training run."
+    parser.add_argument("file", type=_user_path, help=f"{_FOUND_HELP}; or a training run's folder")
+    parser.add_argument(
+        "--output",
+        type=_user_path,
+        help="an .html file (default: FILE's name with .html, or report.html in the folder)",
+    )
+    parser.add_argument("--title", help="the page's heading")
+    _add_shared_options(parser, "dates, and columns whose values recur")
+    parser.add_argument("--max-rows", type=int, metavar="N", help="the most sentences in the table (default: 50,000)")
+    parser.add_argument("--refit-topics", action="store_true", help="fit new topics on the sentences found")
+    parser.add_argument("--num-topics", type=int, metavar="N", help="how many to fit (default: by the number found)")
+    parser.add_argument("--model", help="whose word embeddings start the new topics (default: the one that detected)")
+    parser.set_defaults(command=report)
+
+
+def report(options: argparse.Namespace) -> None:
+    from .. import api
+
+    names = ("output", "title", "by", "cluster", "sample", "refit_topics", "num_topics", "model", "max_rows")
+    print(f"Wrote {api.report(options.file, **_given(options, *names))}.", file=sys.stderr)
+
+
+def _given(options: argparse.Namespace, *names: str) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(options, name)) is not None}
+
+
+def _user_path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+def _add_shared_options(parser: argparse.ArgumentParser, default_grouping: str) -> None:
+    parser.add_argument(
+        "--by", action="append", metavar="COLUMN", help=f"{_BY_HELP}; may be repeated (default: {default_grouping})"
+    )
+    parser.add_argument(
+        "--cluster",
+        metavar="COLUMN",
+        help="what intervals resample: a column, or `document` (default: an author column if there is one)",
+    )
+    parser.add_argument(
+        "--sample",
+        action="append",
+        default=[],
+        type=_user_path,
+        metavar="FILE",
+        help="a labelled file from `topic-cfd sample`, for corrected rates; one for each unit",
+    )

@@ -1,0 +1,1 @@
+"""Rates with intervals, and the labelled samples that correct them."""

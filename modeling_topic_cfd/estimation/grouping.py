@@ -1,0 +1,155 @@
+"""The columns that rates are given by, and the one whose values are resampled."""
+
+import logging
+import re
+from collections.abc import Sequence
+from datetime import date
+
+import numpy as np
+
+from ..errors import InputError, counted, listed
+from ..formats.detections import Column, Detections
+from ..tables.columns import name_key
+from .dates import PERIODS, parse_dates
+
+logger = logging.getLogger(__name__)
+
+
+EMPTY, NO_DATE = "(empty)", "(no date)"
+DOCUMENT = "document"
+_AUTHOR_NAME = re.compile(
+    r"(author|user|reviewer|customer|writer|autor|verfasser|kunde|nutzer|投稿者|著者|ユーザー)(id|name|名)?"
+)
+_ANONYMOUS = re.compile("anonym(ous)?|guest|gast|unknown|匿名|(amazon|kindle)?(customer|kunde|カスタマー)")
+_LANGUAGE_NAME = re.compile("language|locale|sprache|言語|^lang|lang$")
+_DATE_NAME = re.compile("date|time|datum|created|日")
+_WHOLE_YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
+_MOST_SUGGESTIONS = 6
+_FEW_VALUES = 30
+_LEAST_MEAN_DOCUMENTS = {"few values": 3, "many values": 30, "periods": 20}
+_LONGEST_VALUE = 120
+_PROBED_VALUES = 200
+
+
+def group_by(detections: Detections, wanted: str) -> Column:
+    """`wanted` is a column, or a column of dates and a period: "date:month"."""
+    name, _, period = wanted.rpartition(":")
+    if not name or _match(detections, wanted):
+        column = _named(detections, wanted, "--by")
+        # "en" and "EN" are one language.
+        spelling: dict[str, str] = {}
+        keys = list(map(str.casefold, column.values)) if is_by_language(column) else column.values
+        names = [spelling.setdefault(key, value) or EMPTY for key, value in zip(keys, column.values, strict=True)]
+        return _sorted(column.name, column.codes, names)
+    column = _named(detections, name, "--by")
+    if period not in PERIODS:
+        raise InputError(f"--by {wanted}: the period must be one of {', '.join(PERIODS)}.")
+    dates, is_ambiguous = parse_dates(column.values)
+    if not any(dates):
+        raise InputError(f"Column {column.name!r} has no dates ({listed(column.values, 3)}). Write them as 2024-03-31.")
+    if is_ambiguous and period != "year":
+        raise InputError(
+            f"Column {column.name!r} doesn't show whether day or month comes first ({listed(column.values, 3)}). "
+            f"Write the dates as 2024-03-31, or use --by {column.name}:year."
+        )
+    return _by_period(column, dates, period)
+
+
+def is_by_language(column: Column) -> bool:
+    return bool(_LANGUAGE_NAME.search(name_key(column.name)))
+
+
+def suggested_groupings(detections: Detections, cluster: Column | None) -> list[Column]:
+    """Dates, and columns whose values recur: products, languages and stars, but not ids, titles or authors."""
+    documents, suggested = len(detections.rows), []
+    for column in detections.columns.values():
+        if cluster is not None and column.name == cluster.name:
+            continue
+        if _holds_dates(column):
+            suggested.append(_by_fitting_period(column))
+            continue
+        least = _LEAST_MEAN_DOCUMENTS["few values" if len(column.values) <= _FEW_VALUES else "many values"]
+        # Blanks don't count, or a column of remarks that is mostly empty would pass.
+        filled = documents - (column.codes == column.values.index("")).sum() if "" in column.values else documents
+        if len(column.values) * least <= filled and max(map(len, column.values)) <= _LONGEST_VALUE:
+            suggested.append(group_by(detections, column.name))
+    return [column for column in suggested if len(column.values) > 1][:_MOST_SUGGESTIONS]
+
+
+def cluster_column(detections: Detections, wanted: str | None) -> Column | None:
+    """None stands for documents. Unasked, a column that is named like an author's and has values that recur."""
+    if wanted == DOCUMENT and wanted not in detections.columns:
+        return None
+    if wanted is not None:
+        return _named(detections, wanted, "--cluster")
+    authors = [column for name, column in detections.columns.items() if _AUTHOR_NAME.fullmatch(name_key(name))]
+    # One with fewer values than another holds kinds of author.
+    finest = max(authors, key=lambda column: len(column.values), default=None)
+    return finest if finest and 1 < len(finest.values) < len(detections.rows) else None
+
+
+def cluster_numbers(column: Column) -> np.ndarray:
+    """Documents without an author, or under a shop's name for anonymous ones, are not all by one."""
+    blank = np.array([bool(not value or _ANONYMOUS.fullmatch(name_key(value))) for value in column.values])[
+        column.codes
+    ]
+    return np.where(blank, len(column.values) + np.arange(len(column.codes)), column.codes)
+
+
+def _match(detections: Detections, name: str) -> Column | None:
+    similar = [column for other, column in detections.columns.items() if name_key(other) == name_key(name)]
+    exact = detections.columns.get(name) or detections.columns.get(f"input_{name}")
+    # "date:month" must not find a column called "date_month".
+    return exact or (similar[0] if len(similar) == 1 and ":" not in name else None)
+
+
+def _named(detections: Detections, name: str, option: str) -> Column:
+    if column := _match(detections, name):
+        return column
+    fix = f"Set {option} to one of: {listed(detections.columns)}"
+    if not detections.columns:
+        fix = "It has none of the input's columns: run `topic-cfd detect` again and keep them"
+    raise InputError(f"{detections.path} has no column {name!r} from the input. {fix}.")
+
+
+def _holds_dates(column: Column) -> bool:
+    probed = [value for value in column.values[:_PROBED_VALUES] if value]
+    if not _DATE_NAME.search(name_key(column.name)) and not any(map(_WHOLE_YEAR.search, probed)):
+        return False  # long ids look like Unix times, and versions like 1.2.10
+    is_short = all(len(value) <= _LONGEST_VALUE for value in probed)
+    return is_short and sum(map(bool, parse_dates(probed)[0])) > len(probed) / 2
+
+
+def _by_fitting_period(column: Column) -> Column:
+    dates, is_ambiguous = parse_dates(column.values)
+    if is_ambiguous:
+        logger.warning(
+            f"Column {column.name!r} doesn't show whether day or month comes first: only its years are used."
+        )
+        return _by_period(column, dates, "year")
+    days = set(filter(None, dates))
+    most = min(_FEW_VALUES, max(4, len(column.codes) // _LEAST_MEAN_DOCUMENTS["periods"]))
+    fitting = (period for period, name_of in PERIODS.items() if len(set(map(name_of, days))) <= most)
+    return _by_period(column, dates, next(fitting, "year"))
+
+
+def _by_period(column: Column, dates: Sequence[date | None], period: str) -> Column:
+    names = {day: PERIODS[period](day) if day else NO_DATE for day in set(dates)}
+    unread = [code for code, day in enumerate(dates) if day is None and column.values[code]]
+    if unread:
+        documents = counted(int(np.isin(column.codes, unread).sum()), "document")
+        examples = listed((column.values[code] for code in unread), 3)
+        logger.warning(f"Column {column.name!r} has no readable date for {documents} ({examples}): see {NO_DATE}.")
+    return _sorted(f"{column.name}:{period}", column.codes, [names[day] for day in dates], period)
+
+
+def _sorted(name: str, codes: np.ndarray, names: Sequence[str], period: str | None = None) -> Column:
+    """Codes with one name become one group. 2 comes before 10, and what is missing comes last."""
+
+    def place(value: str) -> tuple[bool, float, str, str]:
+        number = float(value.replace(",", ".")) if re.fullmatch(r"-?\d+([.,]\d+)?", value) else np.inf
+        return value in (EMPTY, NO_DATE), number, value.casefold(), value
+
+    values = sorted(set(names), key=place)
+    code_of = {value: code for code, value in enumerate(values)}
+    return Column(name, np.array([code_of[value] for value in names], int)[codes], values, period)

@@ -1,0 +1,149 @@
+"""The share of sentences or documents that are counterfactual, overall and by group."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..files import check_output, write_whole
+from ..formats.detections import Column, Detections
+from ..tables.csv_cells import as_csv_cell
+from .correction import LEAST_OWN_LABELS, NONE, POOLED, Correction, Labels, correct
+from .grouping import DOCUMENT, cluster_numbers, is_by_language
+from .intervals import Estimates, count_groups
+
+SMALL_BELOW = 30  # documents, or authors where those are resampled
+OVERALL = "all"
+_CORRECTED_FIELDS = ("corrected", "corrected_low", "corrected_high")
+
+
+@dataclass(frozen=True)
+class Rate:
+    """One group's figures, with 95% limits. The corrected ones are None without a labelled sample."""
+
+    unit: str
+    by: str | None
+    group: str
+    total: int
+    found: int
+    rate: float
+    low: float
+    high: float
+    resampled: str  # "document", or a column's name
+    clusters: int
+    small: bool
+    corrected: float | None = None
+    corrected_low: float | None = None
+    corrected_high: float | None = None
+    labelled: int | None = None
+    correction: str | None = None
+
+
+@dataclass(frozen=True)
+class Rates:
+    label: str  # the class that is counted
+    rows: list[Rate]
+
+
+def rates_by(
+    detections: Detections, unit: str, by: Column | None, cluster: Column | None, labels: Labels | None
+) -> list[Rate]:
+    """Without `by`, one rate for the whole file. Without `cluster`, documents are resampled."""
+    detections.require_all_sentences()
+    units = detections.units(unit)
+    if by and cluster and by.name == cluster.name:
+        cluster = None  # one author's rate can only vary with that author's documents
+    group = by.codes[units.document] if by else np.zeros_like(units.document)
+    counts = count_groups(units.found, group, cluster_numbers(cluster)[units.document] if cluster else units.document)
+    raw = counts.rates
+    errors_may_differ = by and labels and (is_by_language(by) or by.name == labels.drawn_by)
+    correction = correct(units.found, group, counts, labels, pool=not errors_may_differ) if labels else None
+    return [
+        Rate(
+            unit,
+            by.name if by else None,
+            name,
+            int(counts.total[index]),
+            int(counts.found[index]),
+            *_figures(raw, index),
+            cluster.name if cluster else DOCUMENT,
+            int(counts.clusters[index]),
+            bool(counts.clusters[index] < SMALL_BELOW),
+            **(_corrected(correction, index) if correction else {}),
+        )
+        for index, name in enumerate(by.values if by else [OVERALL])
+    ]
+
+
+def _figures(estimates: Estimates, index: int) -> tuple[float, float, float]:
+    return float(estimates.value[index]), float(estimates.low[index]), float(estimates.high[index])
+
+
+def _corrected(correction: Correction, index: int) -> dict[str, Any]:
+    fields = {"labelled": int(correction.labelled[index]), "correction": str(correction.method[index])}
+    if correction.method[index] == NONE:
+        return fields
+    return fields | dict(zip(_CORRECTED_FIELDS, _figures(correction.rates, index), strict=True))
+
+
+def percent(share: float, like: float | None = None) -> str:
+    """With enough digits that a rare class doesn't read as 0%. A lower limit is written `like` its upper one."""
+    size = share if like is None else like
+    digits = 0 if share in (0, 1) else 1 if size >= 0.01 else 2 if size >= 0.0001 else 4
+    return f"{share:.{digits}%}"
+
+
+def reading_notes(rates: list[Rate]) -> list[str]:
+    """What a reader of these rates needs to know."""
+    resampled = rates[0].resampled
+    notes = [f"Intervals are 95%, and resample by {resampled}."]
+    if any(rate.small for rate in rates):
+        clusters = "documents" if resampled == DOCUMENT else f"different values of {resampled}"
+        notes.append(f"Small: the group has fewer than {SMALL_BELOW} {clusters}.")
+    methods = {rate.correction for rate in rates}
+    if POOLED in methods:
+        notes.append(
+            f"Pooled: the group's own labels are too few (under {LEAST_OWN_LABELS}, or none in a large stratum), so it "
+            "is taken to have the recall and false alarms of the whole sample. If it doesn't, the interval may miss."
+        )
+    if NONE in methods:
+        notes.append(
+            "Some groups have too few labels for a corrected rate. They can't borrow the whole sample's error rates, "
+            "because they are languages or were sampled apart, or because it shows too few finds. "
+            "`topic-cfd sample --by` draws from each."
+        )
+    if uncorrected := list(dict.fromkeys(rate.unit for rate in rates if rate.correction is None)):
+        option = " --unit document" if uncorrected == [DOCUMENT] else ""
+        notes.append(
+            f"The {' and '.join(uncorrected)} rates are the detector's own, with its misses and false alarms. "
+            f"To correct them, label the file that `topic-cfd sample{option}` draws, and pass it as `--sample`."
+        )
+    return notes
+
+
+_FIELDS = [field.name for field in fields(Rate)]
+
+
+def check_rates_file(path: Path, inputs: Iterable[Path]) -> None:
+    """Earlier rates may be replaced. Anything else could be a labelled sample."""
+    check_output(path, (".csv", ".jsonl"), inputs)
+    if path.exists():
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            start = file.read(20)
+        if start and not start.startswith(("unit,by,", '{"unit": ')):
+            raise InputError(f"--output {path} holds something other than rates. Name another, or delete it first.")
+
+
+def write_rates(rates: list[Rate], path: Path) -> None:
+    text = io.StringIO()
+    if path.suffix.lower() == ".csv":
+        csv.writer(text).writerows([_FIELDS, *(map(as_csv_cell, vars(rate).values()) for rate in rates)])
+    else:
+        text.writelines(json.dumps(vars(rate), ensure_ascii=False) + "\n" for rate in rates)
+    write_whole(path, text.getvalue())

@@ -1,0 +1,86 @@
+"""The files in a cell's folder, and the result file that marks it as finished."""
+
+import base64
+import json
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypedDict
+
+import numpy as np
+
+from ..files import write_atomically
+
+JOB_FILE = "job.json"
+LOCK_FILE = ".lock"
+LOG_FILE = "log.txt"
+MODEL_FOLDER = "model"
+RESULT_FILE = "result.json"
+FORMAT_VERSION = 1
+
+# For each true class, the classes predicted for its sentences. That says nothing of which sentence has which label.
+Outcomes = list[str]
+
+
+class Job(TypedDict):
+    """What the runner asks of a cell's process."""
+
+    cell: dict[str, Any]  # the fields of a `Cell`
+    options: dict[str, Any]  # run_cfd.py's
+    keep_model: bool
+
+
+class CellResult(TypedDict):
+    """It holds none of the data's text, so it can be published."""
+
+    format_version: int
+    dataset: str
+    encoder: str
+    system: str
+    seed: int
+    settings: dict[str, Any]
+    labels: list[str]
+    versions: dict[str, str]
+    processor: str
+    data_sha256: dict[str, str]  # by split
+    scores: dict[str, Any]
+    members: dict[str, dict[str, Any]]  # the scores of an ensemble's members
+    outcomes: dict[str, Outcomes]  # by test set
+
+
+def read_job(folder: Path) -> Job:
+    return json.loads((folder / JOB_FILE).read_text("utf-8"))
+
+
+def read_result(folder: Path) -> CellResult | None:
+    """None while the cell is unfinished."""
+    return json.loads((folder / RESULT_FILE).read_text("utf-8")) if (folder / RESULT_FILE).exists() else None
+
+
+def write_json(path: Path, content: Any) -> None:
+    write_atomically(path, (json.dumps(content, indent=1, ensure_ascii=False) + "\n").encode())
+
+
+def packed_outcomes(predictions: Sequence[dict[str, Any]], label_names: Sequence[str]) -> dict[str, Outcomes]:
+    """The lines of predictions.jsonl in a few hundred bytes, so that a result file is enough for a paired test."""
+    found: dict[str, list[list[int]]] = {}
+    for line in predictions:
+        by_class = found.setdefault(line["source"], [[] for _ in label_names])
+        if "gold_label" in line:
+            by_class[label_names.index(line["gold_label"])].append(label_names.index(line["label"]))
+    kind = _number_type(len(label_names))
+    return {
+        source: [base64.b64encode(zlib.compress(np.array(part, kind).tobytes(), 9)).decode() for part in by_class]
+        for source, by_class in found.items()
+    }
+
+
+def unpacked_outcomes(outcomes: Outcomes) -> tuple[np.ndarray, np.ndarray]:
+    """The true classes and the predicted ones."""
+    kind = _number_type(len(outcomes))
+    parts = [np.frombuffer(zlib.decompress(base64.b64decode(part)), kind) for part in outcomes]
+    return np.repeat(np.arange(len(parts)), list(map(len, parts))), np.concatenate(parts).astype(int)
+
+
+def _number_type(num_labels: int) -> np.dtype[Any]:
+    return np.min_scalar_type(num_labels - 1).newbyteorder("<")

@@ -1,0 +1,35 @@
+"""Writing files so that no reader finds a part of one, and no input is overwritten."""
+
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+
+from .errors import InputError
+
+
+def named_after(source: Path, ending: str) -> Path:
+    return source.parent / (Path(source.name.removesuffix(".gz")).stem + ending)
+
+
+def check_output(path: Path, suffixes: tuple[str, ...], inputs: Iterable[Path]) -> None:
+    """To be called before the work, so that a mistake costs no time."""
+    if path.is_dir() or path.suffix.lower() not in suffixes:
+        raise InputError(f"--output {path}: name a {' or '.join(suffixes)} file.")
+    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        raise InputError(f"--output {path} is an input file. Name another.")
+
+
+def write_whole(path: Path, text: str) -> None:
+    """The file gets its name only when it is whole. Excel needs a byte-order mark to read CSV as UTF-8."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, text.encode("utf-8-sig" if path.suffix.lower() == ".csv" else "utf-8", "replace"))
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """A killed process leaves the old file or the new one. Several processes may write the same file at once."""
+    unfinished = path.with_name(f"{path.name}.{uuid.uuid4().hex}.partial")
+    try:
+        unfinished.write_bytes(content)
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)

@@ -1,0 +1,83 @@
+"""The file that `topic-cfd detect` leaves beside its output, and that rates and reports read."""
+
+import json
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any, Self
+
+from ..errors import InputError, first_line
+
+FORMAT_VERSION = 1
+_READY_DETECTOR = "ready detector"
+
+
+@dataclass
+class Counts:
+    documents: int = 0
+    sentences: int = 0
+    counterfactuals: int = 0
+    rows_written: int = 0
+
+
+@dataclass(frozen=True)
+class Skipped:
+    count: int
+    rows: list[int]  # the first of them, as the output counts
+
+
+@dataclass(kw_only=True)
+class Summary(Counts):
+    """Each field is a key of the JSON file."""
+
+    model: str | None  # None for the ready detector
+    engine: str | None
+    labels: list[str]
+    threshold: float | None
+    class_prior: list[float] | None
+    topic_words: list[list[str]]
+    input: str | None
+    text_column: str | None
+    kept_columns: list[str] | None
+    only_counterfactuals: bool
+    empty_rows: Skipped
+    unreadable_rows: Skipped
+
+    def as_json(self) -> dict[str, Any]:
+        return {"format_version": FORMAT_VERSION, **asdict(self), "model": self.model or _READY_DETECTOR}
+
+    @classmethod
+    def beside(cls, output: Path) -> Self | None:
+        """None where there is none, as for redirected standard output."""
+        path = summary_path(output)
+        if not path.is_file():
+            return None
+        try:
+            stated = json.loads(path.read_bytes())
+            version = int(stated["format_version"])
+            if version <= FORMAT_VERSION:
+                return cls(**{entry.name: stated.get(entry.name) for entry in fields(cls)} | _checked_fields(stated))
+        except (ValueError, KeyError, TypeError) as error:
+            reason = f"it lacks {error}" if isinstance(error, KeyError) else first_line(error)
+            raise InputError(f"{path} is damaged ({reason}). Run `topic-cfd detect` again, or delete it.") from None
+        raise InputError(
+            f"{path} has format version {version}, and this code reads up to {FORMAT_VERSION}. Upgrade topic-cfd."
+        )
+
+
+def summary_path(output: Path) -> Path:
+    return output.with_name(f"{output.name}.summary.json")
+
+
+def _checked_fields(stated: dict[str, Any]) -> dict[str, Any]:
+    """Those that rates and reports depend on."""
+    return {
+        "model": None if stated["model"] == _READY_DETECTOR else stated["model"],
+        "labels": list(map(str, stated["labels"])),
+        "topic_words": [list(map(str, words)) for words in stated.get("topic_words") or []],
+        "only_counterfactuals": bool(stated["only_counterfactuals"]),
+        "rows_written": int(stated["rows_written"]),
+        **{
+            name: Skipped(int(stated[name]["count"]), stated[name]["rows"])
+            for name in ("empty_rows", "unreadable_rows")
+        },
+    }

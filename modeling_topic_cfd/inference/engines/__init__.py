@@ -1,0 +1,1 @@
+"""The ways of running a model, and the conversion that the ONNX ones need."""

@@ -1,0 +1,75 @@
+"""The ONNX Runtime engines. They need neither torch nor transformers."""
+
+import json
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from ...model.spans import Span
+from ..decision import Decision
+from .base import Engine, Scores
+
+EXACT_MODEL = "model.onnx"
+INT8_MODEL = "model_int8.onnx"
+TOKENIZER_FILE = "tokenizer.json"
+SETTINGS_FILE = "settings.json"
+
+
+class OnnxEngine(Engine):
+    name = "onnx"
+
+    def __init__(self, folder: Path, model_file: str = EXACT_MODEL, tokenizer: Tokenizer | None = None) -> None:
+        self.folder = folder
+        self.session = _open_session(folder / model_file)
+        self.tokenizer = tokenizer or Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+        self.pad_id = json.loads((folder / SETTINGS_FILE).read_text("utf-8"))["pad_id"]
+        self.tokenizer.no_padding()
+
+    def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
+        return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(list(texts))]
+
+    def offsets(self, texts: Sequence[str]) -> list[list[Span]]:
+        return [encoding.offsets for encoding in self.tokenizer.encode_batch(list(texts))]
+
+    def run(self, inputs: dict[str, np.ndarray]) -> Scores:
+        inputs = {"token_type_ids": np.zeros_like(inputs["input_ids"]), **inputs}
+        outputs = self.session.run(None, {wanted.name: inputs[wanted.name] for wanted in self.session.get_inputs()})
+        return {output.name: array for output, array in zip(self.session.get_outputs(), outputs, strict=True)}
+
+
+class Int8Engine(OnnxEngine):
+    """Sentences within `margin` log-odds of another label are scored again by the exact graph."""
+
+    name = "int8"
+
+    def __init__(self, folder: Path, margin: float) -> None:
+        super().__init__(folder, INT8_MODEL)
+        self.margin = margin
+
+    @cached_property
+    def exact(self) -> OnnxEngine:
+        return OnnxEngine(self.folder, tokenizer=self.tokenizer)
+
+    def score(self, texts: Sequence[str], decision: Decision) -> Scores:
+        scores = super().score(texts, decision)
+        close = np.flatnonzero(~(decision.margins(scores["logits"]) >= self.margin)).tolist()
+        if close:
+            for name, exact in self.exact.score([texts[index] for index in close], decision).items():
+                scores[name][close] = exact
+        return scores
+
+
+def _open_session(path: Path) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
+    # ONNX Runtime ignores the variable by which launchers share the cores between processes.
+    threads = os.environ.get("OMP_NUM_THREADS", "")
+    options.intra_op_num_threads = int(threads) if threads.isdigit() else 0
+    # Batches differ in shape, so a memory plan per shape would be made for nothing.
+    options.enable_mem_pattern = False
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])

@@ -1,1 +1,0 @@
-"""From detections to findings: rates, explanations and HTML reports."""

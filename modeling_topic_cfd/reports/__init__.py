@@ -1,0 +1,1 @@
+"""Self-contained HTML pages about a detection output or a training run."""

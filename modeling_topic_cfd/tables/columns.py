@@ -1,0 +1,153 @@
+"""Finding a table's text and label columns, by their names or else by what they hold."""
+
+import logging
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+
+from ..errors import InputError, listed
+from .table import Table, cell_text
+
+logger = logging.getLogger(__name__)
+PAIR_NAMES = (
+    ("text", "textpair"),
+    ("sentence1", "sentence2"),
+    ("text1", "text2"),
+    ("texta", "textb"),
+    ("premise", "hypothesis"),
+    ("question1", "question2"),
+)
+
+_NUMBER = re.compile(r"[-+]?\d[\d.,:/ -]*|true|false|yes|no", re.IGNORECASE)
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
+
+
+def name_key(name: str) -> str:
+    """A name without case, spaces or punctuation: "Review Text", "review_text" and "reviewText" are one name."""
+    folded = unicodedata.normalize("NFKC", name).casefold().strip()
+    return re.sub(r"[\W_]+", "", folded) or folded
+
+
+def _keys(names: str) -> frozenset[str]:
+    return frozenset(map(name_key, names.split()))
+
+
+# In each of these, a name from an earlier group wins over one from a later group.
+TEXT_NAMES = (
+    _keys("text sentence texts sentences satz 文 テキスト"),
+    _keys(
+        "review_text review_body review_content comment_text full_text body_text review reviews comment comments body "
+        "content message tweet feedback utterance document rezension bewertungstext kommentar inhalt "
+        "本文 文章 レビュー レビュー本文 コメント"
+    ),
+)
+LABEL_NAMES = (
+    _keys("label labels gold_label is_counterfactual counterfactual ラベル"),
+    _keys("class target gold y klasse kontrafaktisch 正解"),
+)
+ID_NAMES = _keys("id idx index row nr sentence_id review_id unnamed:0 番号")
+HEADER_NAMES = frozenset().union(*TEXT_NAMES, *LABEL_NAMES, *PAIR_NAMES, ID_NAMES, _keys("antecedent consequent"))
+
+
+def is_value(cell: str) -> bool:
+    """A number, date or truth value, which no column is called."""
+    return bool(_NUMBER.fullmatch(cell.strip()))
+
+
+def is_prose(cell: str) -> bool:
+    """More like a sentence than like a name or a code."""
+    cell = cell.strip()
+    words = len(cell.split())
+    if cell.endswith(("。", "！", "？")) or (words >= 2 and cell.endswith((".", "!", "?"))):
+        return True
+    return words >= 4 or len(_UNSPACED_SCRIPT.findall(cell)) >= 10
+
+
+def match_column(table: Table, name: str) -> int | None:
+    """The column of this name: exactly, or else apart from case and punctuation."""
+    matches = [index for index, column in enumerate(table.columns) if column == name]
+    matches = matches or [index for index, column in enumerate(table.columns) if name_key(column) == name_key(name)]
+    if len(matches) > 1:
+        raise InputError(f"{table.name} has {len(matches)} columns called {name!r}. Rename all but one.")
+    return matches[0] if matches else None
+
+
+def named_column(table: Table, name: str, option: str) -> int:
+    index = match_column(table, name)
+    if index is None:
+        raise InputError(f"{table.name} has no column {name!r}. Set {option} to one of: {listed(table.columns)}.")
+    return index
+
+
+def find_text_column(table: Table, option: str, exclude: Collection[int | None] = ()) -> int:
+    """The column that obviously holds the text, by its name or else by its content."""
+    candidates = [index for index in range(len(table.columns)) if index not in exclude]
+    prose = [index for index in candidates if _mostly_prose(table, index)]
+    by_name = _by_name(table, TEXT_NAMES, candidates, option, "text")
+    # A column called "review" may hold stars, and one called "sentence" a running number.
+    if by_name is not None:
+        cells = _cells(table, by_name)
+        if not (prose and cells and all(map(is_value, cells))):
+            return by_name
+    wordy = [index for index in candidates if not all(map(is_value, _cells(table, index)))]
+    wordy = [index for index in wordy if name_key(table.columns[index]) not in ID_NAMES.union(*LABEL_NAMES)]
+    found = candidates if len(table.columns) == 1 else prose or wordy
+    if len(found) != 1:
+        raise InputError(
+            f"{table.name}: can't tell which column holds the text. Set {option} to one of: {listed(table.columns)}."
+        )
+    if len(table.columns) > 1:
+        logger.warning(
+            "%s: taking the text from column %r. Change it with %s.", table.name, table.columns[found[0]], option
+        )
+    return found[0]
+
+
+def find_pair_columns(table: Table) -> list[int] | None:
+    for pair in PAIR_NAMES:
+        found = [index for name in pair if (index := match_column(table, name)) is not None]
+        if len(found) == 2:
+            return found
+    return None
+
+
+def find_label_column(table: Table, text_columns: Collection[int], option: str, guess: bool) -> int | None:
+    """The column named like a label. With `guess`, the only column left over also counts."""
+    others = [index for index in range(len(table.columns)) if index not in text_columns]
+    found = _by_name(table, LABEL_NAMES, others, option, "label")
+    if found is not None or not guess:
+        return found
+    others = [index for index in others if name_key(table.columns[index]) not in ID_NAMES and _is_class(table, index)]
+    return others[0] if len(others) == 1 else None
+
+
+def _by_name(
+    table: Table, groups: Sequence[frozenset[str]], candidates: list[int], option: str, role: str
+) -> int | None:
+    for names in groups:
+        # Nested JSON fields have dotted names, such as "review.text".
+        found = [index for index in candidates if name_key(table.columns[index]) in names]
+        found = found or [index for index in candidates if name_key(table.columns[index].rpartition(".")[2]) in names]
+        if len(found) > 1:
+            columns = [table.columns[index] for index in found]
+            fix = f"Choose one with {option}" if len(set(columns)) > 1 else "Rename all but one"
+            raise InputError(f"{table.name}: columns {listed(columns)} could each hold the {role}. {fix}.")
+        if found:
+            return found[0]
+    return None
+
+
+def _cells(table: Table, column: int) -> list[str]:
+    cells = (row.cells[column] for row in table.head)
+    return [text for cell in cells if not isinstance(cell, list | dict) and (text := cell_text(cell).strip())]
+
+
+def _mostly_prose(table: Table, column: int) -> bool:
+    cells = _cells(table, column)
+    return sum(map(is_prose, cells)) > len(cells) / 3
+
+
+def _is_class(table: Table, column: int) -> bool:
+    """Few distinct short values, unlike an id or a date."""
+    cells = _cells(table, column)
+    return 0 < len(set(cells)) <= max(2, len(cells) / 2) and not _mostly_prose(table, column)

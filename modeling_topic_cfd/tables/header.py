@@ -1,0 +1,139 @@
+"""Make a table of a grid of cells, from CSV or a spreadsheet: find the header, pass over titles, square the rows."""
+
+import logging
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from ..errors import counted
+from .columns import HEADER_NAMES, is_prose, is_value, name_key
+from .table import HEAD_ROWS, Row, Table, Tally, cell_text
+
+logger = logging.getLogger(__name__)
+
+
+Record = tuple[int, list[Any]]  # position in the file, cells
+_MAX_TITLE_ROWS = 20
+
+
+def grid_table(name: str, records: Iterable[Record], expected: Collection[str], unit: str = "line") -> Table:
+    records = iter(records)
+    head = list(islice(records, HEAD_ROWS))
+    filled, rows = filled_rows(head)
+    if not rows:
+        return Table(name, ["text"], _rows(name, chain(head, records), ["text"], False, unit), unit)
+
+    header = find_header(rows, expected)
+    if header is None:
+        columns = [str(number + 1) for number in range(max(map(len, rows)))]
+        logger.warning("%s has no header that could be recognised, so its first row is read as data.", name)
+    else:
+        columns = [cell or str(number + 1) for number, cell in enumerate(rows[header])]
+        if header:
+            position = head[filled[header]][0]
+            logger.warning("%s: skipped %s above the header (%s %d).", name, counted(header, "row"), unit, position)
+        head = head[filled[header] + 1 :]
+    has_header = header is not None
+    return Table(name, columns, _rows(name, chain(head, records), columns, has_header, unit), unit, has_header)
+
+
+def filled_rows(records: Sequence[Record]) -> tuple[list[int], list[list[str]]]:
+    """The indices of the records that aren't blank, and their cells as trimmed text."""
+    rows = [[cell_text(cell).strip() for cell in cells] for _, cells in records]
+    filled = [index for index, row in enumerate(rows) if any(row)]
+    return filled, [rows[index] for index in filled]
+
+
+def find_header(rows: Sequence[list[str]], expected: Collection[str]) -> int | None:
+    """Which of these rows names the columns, if any does."""
+    named = named_header(rows, expected)
+    if named is not None:
+        return named
+    if max(map(_filled, rows)) == 1:
+        return None  # a lone unknown word may be a short text, and keeping it loses nothing
+    index = next(index for index, row in enumerate(rows) if _filled(row) > 1)
+    row, below = rows[index], rows[index + 1 :]
+    if index > _MAX_TITLE_ROWS or any(map(is_value, row)) or _repeats_below(row, below):
+        return None
+    return index if _heads_values(row, below) or not any(map(is_prose, row)) else None
+
+
+def named_header(rows: Sequence[list[str]], expected: Collection[str]) -> int | None:
+    """The row with a well-known column name, or one that the user gave, below nothing but titles."""
+    known = HEADER_NAMES | {name_key(name) for name in expected if not name.strip().isdigit()}
+    found, widest = None, 0
+    for index, row in enumerate(rows[: _MAX_TITLE_ROWS + 1]):
+        below = rows[index + 1 :]
+        names = [cell if len(cell) < 200 and name_key(cell) in known else "" for cell in row]
+        # A title can be "Reviews", so a wider header further down still wins.
+        wide_enough = _filled(row) >= widest + (found is not None)
+        if any(names) and wide_enough and _is_header(row, names, below, first=index == 0):
+            found = index
+        widest = max(widest, _filled(row))
+    return found
+
+
+def _is_header(row: list[str], names: list[str], below: Sequence[list[str]], first: bool) -> bool:
+    """Whether a row with these known names is a header: "counterfactual" and "review" are values too."""
+    if _filled(row) == 1 and len(below) > 1 and _is_unknown_header(below[0], below[1:]):
+        return False  # a title, above a header of unknown names
+    plain = not any(is_value(cell) or is_prose(cell) for cell, name in zip(row, names, strict=True) if not name)
+    if first and any(name and name_key(name) != "counterfactual" for name in names):
+        return plain or not _repeats_below(names, below)
+    fits = first or not below or sum(len(other) >= _filled(row) for other in below) > len(below) / 2
+    return plain and fits and not _repeats_below(names, below)
+
+
+def _is_unknown_header(row: list[str], below: Sequence[list[str]]) -> bool:
+    rectangular = sum(len(other) == len(row) for other in below) >= 0.9 * len(below)
+    return _filled(row) > 1 and rectangular and not any(map(is_prose, row)) and _heads_values(row, below)
+
+
+def _heads_values(row: list[str], below: Sequence[list[str]]) -> bool:
+    """Whether a word in this row stands above a column of numbers."""
+    return any(cell and not is_value(cell) and all_values(below, column) for column, cell in enumerate(row))
+
+
+def all_values(rows: Sequence[list[str]], column: int) -> bool:
+    cells = [row[column] for row in rows if column < len(row) and row[column]]
+    return bool(cells) and all(map(is_value, cells))
+
+
+def usual_width(rows: Sequence[list[str]]) -> tuple[int, float]:
+    """The commonest number of cells, and the share of rows that have it."""
+    width, count = max(Counter(map(len, rows)).items(), key=lambda item: item[::-1])
+    return width, count / len(rows)
+
+
+def _filled(row: list[str]) -> int:
+    return sum(map(bool, row))
+
+
+def _repeats_below(row: list[str], below: Sequence[list[str]]) -> bool:
+    return any(
+        cell and cell == other for lower in below if lower != row for cell, other in zip(row, lower, strict=False)
+    )
+
+
+def _rows(name: str, records: Iterable[Record], columns: list[str], has_header: bool, unit: str) -> Iterator[Row]:
+    width = len(columns)
+    short, headers = Tally(unit), Tally(unit)
+    for number, (position, cells) in enumerate(records):
+        if len(cells) != width:
+            if not Row(number, position, cells[width:]).is_blank:
+                problem = (
+                    f"{name}, {unit} {position}: {len(cells)} cells, but the table has {counted(width, 'column')}. "
+                    "Put double quotes around a text that contains the separator, or name every column."
+                )
+                yield Row(number, position, [""] * width, problem)
+                continue
+            if len(cells) < width and not Row(number, position, cells).is_blank:
+                short.add(position)
+            cells = cells[:width] + [""] * (width - len(cells))
+        if has_header and width > 1 and cells == columns:  # left by joining files
+            headers.add(position)
+            cells = [""] * width
+        yield Row(number, position, cells)
+    short.warn(name, "had too few cells; the missing ones are read as empty")
+    headers.warn(name, "repeated the header and counted as blank")

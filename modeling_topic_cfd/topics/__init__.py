@@ -1,0 +1,1 @@
+"""Fitting topics and measuring them."""

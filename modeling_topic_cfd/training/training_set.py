@@ -1,0 +1,189 @@
+"""From the data set that the trainer was given to the one that it trains on."""
+
+import logging
+import random
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import datasets
+import numpy as np
+from transformers import PreTrainedTokenizerBase
+
+from ..data.clues import Clues
+from ..data.labels import NO_LABEL
+from ..errors import InputError
+from ..model.label_prior import Prior, prior_distribution
+from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
+from .arguments import CausalTrainingArguments
+from .debias.backtranslation import with_round_trips
+from .debias.bias_model import bias_probabilities, debiased_focal_loss, product_of_experts
+from .debias.masking import with_clues_masked
+from .debias.perturbation import Perturbations
+from .tokenization import tokenized, with_columns
+
+logger = logging.getLogger(__name__)
+
+# Columns that the loss reads and the model doesn't.
+LOSS_COLUMNS = ("span_positions", "logit_offsets", "loss_weight", "perturbed_row")
+_TOKEN_COLUMNS = {"input_ids", "attention_mask", "token_type_ids", "span_positions"}
+_SPAN_MISMATCH = {
+    True: "The data has spans, which this model leaves unused. Build it with span_head=True to learn them.",
+    False: "The data has no spans, so the model's spans will not improve, and may get worse as the encoder changes.",
+}
+
+# Topics hardly change beyond this, and a stream has to be cut somewhere.
+TOPIC_SAMPLE_SIZE = 50_000
+
+
+@dataclass
+class TrainingStatistics:
+    """What training must know about a data set before its first step."""
+
+    lengths: list[int]
+    labels: list[Any]
+    token_ids: list[list[int]]  # of a sample
+    texts: list[str]  # of the same sample
+    has_spans: bool = False
+
+    def class_shares(self, num_labels: int) -> list[float]:
+        label_counts = Counter(label for label in self.labels if label != NO_LABEL)
+        if wrong := [label for label in label_counts if label not in range(num_labels)]:
+            found = "no `label` column" if wrong == [None] else f"the label {wrong[0]!r}"
+            raise InputError(f"The training data has {found}. This model takes the labels 0 to {num_labels - 1}.")
+        if len(label_counts) < 2:
+            raise InputError("The training data needs examples of at least two classes.")
+        return class_shares(label_counts, num_labels)
+
+
+class SourcePriors:
+    """Training adds log(the source's prior / the reference prior) to each sentence's logits.
+
+    The offset then explains why one source has more positives than another, and the model's own output is that under
+    the reference prior (logit adjustment, Menon et al. 2021).
+    """
+
+    def __init__(self, dataset: Any, labels: Sequence[int], reference: Prior, num_labels: int) -> None:
+        if not isinstance(dataset, datasets.Dataset):
+            raise InputError("reference_prior needs the training data as a datasets.Dataset.")
+        try:
+            self.reference = prior_distribution(reference, num_labels)
+        except ValueError as error:
+            raise InputError(f"reference_prior: {error}") from error
+        counts: dict[Any, Counter[int]] = {}
+        for source, label in zip(sources_of(dataset), labels, strict=True):
+            counts.setdefault(source, Counter())[label] += 1
+        self.shares = {source: class_shares(counted, num_labels) for source, counted in counts.items()}
+        self.overall = class_shares(Counter(labels), num_labels)
+
+    def offsets(self, dataset: datasets.Dataset) -> np.ndarray:
+        """One row per sentence. A source that training didn't see gets the shares of all the training data."""
+        shares = [self.shares.get(source, self.overall) for source in sources_of(dataset)]
+        return np.log(np.array(shares) / self.reference)
+
+
+@dataclass
+class TrainingData:
+    dataset: Any
+    statistics: TrainingStatistics
+    prior: list[float]  # the class shares that the model's own output will assume
+    source_priors: SourcePriors | None = None
+    perturbations: Perturbations | None = None
+
+
+def prepare_training_data(
+    dataset: Any,
+    model: TopicCausalForSequenceClassification,
+    tokenizer: PreTrainedTokenizerBase,
+    args: CausalTrainingArguments,
+    clues: Clues | None,
+    checkpoint: Path | None,
+) -> TrainingData:
+    if dataset is None:
+        raise InputError("Training needs a train_dataset.")
+    config, window = model.config, model.config.max_input_length
+    if args.debias:
+        if not isinstance(dataset, datasets.Dataset) or "text" not in dataset.column_names:
+            raise InputError(
+                f"debias {args.debias} needs the training data as a datasets.Dataset with a `text` column."
+            )
+        dataset = dataset.with_format(None).remove_columns(list(_TOKEN_COLUMNS & set(dataset.column_names)))
+    if args.debias == "backtranslate":
+        dataset = with_round_trips(dataset, args)
+    dataset = tokenized(dataset, tokenizer, window)
+    found = training_statistics(dataset, tokenizer)
+    data = TrainingData(dataset, found, found.class_shares(config.num_labels))
+    if found.has_spans != config.span_head:
+        logger.warning(_SPAN_MISMATCH[found.has_spans])
+
+    columns: dict[str, Any] = {}
+    if args.reference_prior is not None:
+        data.source_priors = SourcePriors(dataset, found.labels, args.reference_prior, config.num_labels)
+        data.prior = data.source_priors.reference
+        columns["logit_offsets"] = data.source_priors.offsets(dataset).tolist()
+    if args.debias == "mask":
+        data.dataset = with_clues_masked(dataset, clues or Clues.load(args.clue_file), tokenizer, window)
+    elif args.debias in ("poe", "dfl"):
+        labels = np.array(found.labels, int)
+        bias = bias_probabilities(dataset, labels, clues or Clues.load(args.clue_file), config.num_labels)
+        columns |= product_of_experts(bias) if args.debias == "poe" else debiased_focal_loss(bias, labels)
+        if args.debias == "poe":
+            # The bias model has taken over the class shares.
+            data.prior = [1 / config.num_labels] * config.num_labels
+    elif args.debias == "perturb":
+        data.perturbations = Perturbations(dataset, tokenizer, window, args.seed)
+        if checkpoint is None:
+            data.perturbations.fit(model)
+        else:
+            data.perturbations.resume(checkpoint)
+        columns["perturbed_row"] = range(len(dataset))
+    if columns:
+        data.dataset = with_columns(data.dataset, columns)
+    return data
+
+
+def class_shares(label_counts: Mapping[int, int], num_labels: int) -> list[float]:
+    # Half a sentence for an absent class keeps a later change of prior finite.
+    counts = [label_counts.get(label) or 0.5 for label in range(num_labels)]
+    return [count / sum(counts) for count in counts]
+
+
+def training_statistics(dataset: Any, tokenizer: PreTrainedTokenizerBase) -> TrainingStatistics:
+    """One pass over a tokenized data set, or over the start of a stream."""
+    size = len(dataset) if hasattr(dataset, "__len__") else TOPIC_SAMPLE_SIZE
+    sampled = set(random.Random(0).sample(range(size), min(size, TOPIC_SAMPLE_SIZE)))
+    found = TrainingStatistics([], [], [], [])
+    for index, row in enumerate(islice(_rows(dataset), size)):
+        if "input_ids" not in row:
+            raise InputError(f"The training data needs `input_ids`, and has {list(row)}. Tokenize it first.")
+        found.lengths.append(len(row["input_ids"]))
+        label = _plain(row.get("labels", row.get("label")))
+        found.labels.append(str(label) if isinstance(label, list) else label)
+        found.has_spans = found.has_spans or max(_plain(row.get("span_positions", [NO_LABEL]))) != NO_LABEL
+        if index in sampled:
+            found.token_ids.append(_plain(row["input_ids"]))
+            found.texts.append(_text_of(row, tokenizer))
+    return found
+
+
+def _rows(dataset: Any) -> Iterator[Mapping[str, Any]]:
+    if hasattr(dataset, "__iter__"):
+        return iter(dataset)
+    return (dataset[index] for index in range(len(dataset)))
+
+
+def _text_of(row: Mapping[str, Any], tokenizer: PreTrainedTokenizerBase) -> str:
+    if isinstance(row.get("text"), str):
+        return f"{row['text']}\n{row.get('text_pair') or ''}"
+    return tokenizer.decode(row["input_ids"], skip_special_tokens=True)
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def sources_of(dataset: datasets.Dataset) -> list[Any]:
+    return dataset.with_format(None)["source"][:] if "source" in dataset.column_names else [None] * len(dataset)

@@ -1,0 +1,160 @@
+import json
+import re
+
+import pytest
+from support.outputs import LABELS, detection, reviews, write_output
+from support.tiny import REPOSITORY, SUBJECTS, corpus
+
+from modeling_topic_cfd.reports.page import HEIGHT, WIDTH, line_chart
+
+
+@pytest.fixture
+def page(command, tmp_path):
+    def make(*arguments):
+        command("report", *arguments, "--output", tmp_path / "page.html")
+        return (tmp_path / "page.html").read_text("utf-8")
+
+    return make
+
+
+@pytest.fixture
+def run(tmp_path):
+    folder = tmp_path / "run"
+    folder.mkdir()
+    history = [{"step": 10 * n, "loss": 9 / n, "topic_kl": n, "gamma": n / 20} for n in range(1, 6)]
+    files = {
+        "trainer_state.json": {"log_history": [*history, {"step": 50, "eval_mcc": 0.5}]},
+        "predict_results.json": {"predict_mcc": 0.6127, "predict_samples": 4},
+        "config.json": {
+            "id2label": dict(enumerate(LABELS)),
+            "topic_word_table": [["<b>oven"], ["harp"]],
+            "topic_shares": [0.3, 0.7],
+        },
+    }
+    for name, content in files.items():
+        (folder / name).write_text(json.dumps(content))
+    rows = [
+        {"label": LABELS[probability > 0.5], "probability": probability, "gold_label": LABELS[gold], "topic": topic}
+        for probability, gold, topic in [(0.9, 1, 0), (0.8, 0, 0), (0.7, 1, 0), (0.1, 0, 1)]
+    ]
+    (folder / "predictions.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return folder
+
+
+def table_of(page):
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', page, re.DOTALL)[1])
+
+
+def test_groupings_are_chosen_unaided(page, tmp_path):
+    extra = {"shop": "only one"}
+    rows = [
+        row | extra | {"order": str(1_700_000_000 + 9999 * row["row"]), "title": f"T {row['row'] // 2}"}
+        for row in reviews()
+    ]
+    found = write_output(tmp_path / "found.jsonl", rows)
+    assert re.findall("<h3>By (.*?)</h3>", page(found)) == ["product", "month", "language"] * 2
+    chosen = page(found, "--by", "id")
+    assert re.findall("<h3>By (.*?)</h3>", chosen) == ["id"] * 2 and "The 40 largest of 300 groups" in chosen
+
+
+def test_a_capped_table_is_spread_over_the_file_and_says_so(page, found):
+    total = sum(row["label"] == LABELS[1] for row in reviews())
+    assert len(table_of(page(found))["row"]) == total
+    capped = page(found, "--max-rows", 20)
+    assert len(table_of(capped)["row"]) == 20 and max(table_of(capped)["row"]) > 200
+    assert f"a random 20 of the {total} sentences" in capped
+
+
+@pytest.mark.parametrize("name", ["found.jsonl", "found.csv", "found.parquet"])
+def test_spans_are_found_in_every_format_however_late_they_begin(name, page, tmp_path):
+    rows = [detection(row, "Plain.", False) for row in range(1100)]
+    rows.append(detection(1100, "-😀 If so,\r\nthen 'yes'.", True, 40, antecedent="If so", consequent="'yes'"))
+    (parts,) = table_of(page(write_output(tmp_path / name, rows)))["parts"]
+    assert parts[:2] == [["", "-😀 "], ["antecedent", "If so"]] and parts[3:] == [["consequent", "'yes'"], ["", "."]]
+
+
+def test_a_report_says_what_it_lacks(page, tmp_path):
+    def of(rows, *flags, **stated):
+        return page(write_output(tmp_path / f"{len(rows)}.jsonl", rows, **stated), *flags)
+
+    assert "No sentence was found" in of([detection(0, "Plain.", False)])
+    assert "No sentence was found" in of([], only_counterfactuals=True)
+    two = [detection(row, "If only.", row, topic=None) for row in range(2)]
+    assert "has no topics" in of(two) and "Too few words recur" in of(two, "--refit-topics")
+    without_summary = of(reviews(), summary=False)
+    assert "own words are unknown" in without_summary and '<span class="word">battery' in without_summary
+
+
+@pytest.mark.parametrize("with_model", [True, False])
+def test_refitted_topics_describe_the_sentences_found(with_model, page, checkpoint, tmp_path):
+    sentences = corpus(300)
+    rows = [detection(row, text, True, topic=0) for row, text in enumerate([*sentences["text"], "If only."])]
+    model = str(checkpoint) if with_model else str(tmp_path / "moved away")
+    report = page(write_output(tmp_path / "found.jsonl", rows, model=model), "--refit-topics", "--num-topics", 3)
+    *topics, wordless = table_of(report)["topic"]
+    assert wordless == -1 and set(topics) == {0, 1, 2} and "fitted afresh" in report
+    assert "battery" not in report
+    names = [set(name.split(" · ")) for name in re.findall("<h3>(.*? · .*?)</h3>", report)]
+    assert len(names) == 3 and all(name <= {word for words in SUBJECTS for word in words} for name in names)
+    # The tiny encoder's word embeddings are random, so only co-occurrence can find the subjects.
+    if not with_model:
+        assert len(set(zip(topics, sentences["subject"], strict=True))) == 3
+
+
+def test_options_that_do_not_apply_are_refused(refusal, found, run, tmp_path):
+    assert "are for --refit-topics" in refusal("report", found, "--num-topics", 5)
+    assert "from 2 to 100" in refusal("report", found, "--refit-topics", "--num-topics", 1)
+    assert "--by is for a detection output" in refusal("report", run, "--by", "product")
+    assert "is not a training run" in refusal("report", tmp_path)
+    (run / "trainer_state.json").write_text("{")
+    assert "trainer_state.json is not valid JSON" in refusal("report", run)
+
+
+def test_a_training_report_has_losses_the_curve_and_the_shares(command, run):
+    command("report", run)
+    page = (run / "report.html").read_text("utf-8")
+    assert re.findall("<h3>(.*?)</h3>", page) == ["Validation MCC", "Total loss", "KL", "γ", "Precision against recall"]
+    assert "0.613" in page and "Average precision 0.833" in page
+    drawn = [point.split(",") for point in re.findall('<polyline points="(.*?)"', page)[-1].split()]
+    curve = [(round(float(x) / WIDTH, 2), round(1 - float(y) / HEIGHT, 2)) for x, y in drawn]
+    assert curve == [(1, 0.5), (1, 0.67), (0.5, 0.5), (0.5, 1), (0, 1)]
+    assert re.findall(r'"number">([\d.]+%)', page) == ["70.0%", "25.0%", "30.0%", "75.0%"]
+    assert "&lt;b&gt;oven" in page and 'class="notice"' not in page
+
+
+def test_a_training_report_says_what_is_missing(page, run):
+    (run / "predictions.jsonl").write_text('{"text": "a", "label": "counterfactual", "probability": 0.9}\n')
+    (run / "config.json").write_text("{}")
+    (run / "trainer_state.json").unlink()
+    for step in (9, 10):
+        (run / f"checkpoint-{step}").mkdir()
+        history = [{"step": 1, "loss": 2.0}, {"step": step, "loss": float("nan")}]
+        (run / f"checkpoint-{step}" / "trainer_state.json").write_text(json.dumps({"log_history": history}))
+    report = page(run)
+    for notice in ("has no gold_label", "no topic_shares", "No test shares", "that of checkpoint-10", "diverged: loss"):
+        assert notice in report
+
+
+def test_a_real_training_run_is_understood(page, checkpoint):
+    report = page(checkpoint)
+    assert "that of checkpoint-60" in report and '<span class="word">guitar' in report
+    assert {"Classification loss", "Reconstruction", "γ"} <= set(re.findall("<h3>(.*?)</h3>", report))
+
+
+def test_a_long_line_is_thinned_without_losing_a_spike():
+    chart = line_chart("", "", "step", [(step, 100.0 if step == 4321 else 1.0) for step in range(20_000)])
+    assert len(chart.line) <= 502 and min(y for _, y in chart.line) == 0
+
+
+def test_what_detect_writes_becomes_a_report_and_the_same_rates_in_every_format(command, rates, checkpoint, tmp_path):
+    results = []
+    for name in ("found.jsonl", "found.csv", "found.parquet"):
+        flags = ["--model", checkpoint, "--engine", "torch", "--output", tmp_path / name]
+        command("detect", REPOSITORY / "examples" / "data" / "reviews.csv", *flags)
+        results.append(rates(tmp_path / name, "--by", "stars", "--by", "date:quarter"))
+    summary, overall = json.loads((tmp_path / "found.csv.summary.json").read_text()), results[0]["sentence", "all"]
+    assert results[0] == results[1] == results[2]
+    assert (overall["total"], overall["found"]) == (summary["sentences"], summary["counterfactuals"])
+    command("report", tmp_path / "found.parquet")
+    groupings = re.findall("<h3>By (.*?)</h3>", (tmp_path / "found.html").read_text("utf-8"))
+    assert groupings == ["product", "month", "stars", "language"] * 2
