@@ -77,6 +77,7 @@ nav:
       - Results: docs/results.md
       - Performance: docs/performance.md
   - Development:
+      - Architecture: docs/architecture.md
       - Contributing: CONTRIBUTING.md
 
 not_in_nav: |
