@@ -7,8 +7,13 @@ from pathlib import Path
 from .errors import InputError
 
 
+def uncompressed_name(path: Path) -> Path:
+    """reviews.csv for reviews.csv.gz."""
+    return path.with_suffix("") if path.suffix.lower() in (".gz", ".bz2", ".xz", ".zst") else path
+
+
 def named_after(source: Path, ending: str) -> Path:
-    return source.parent / (Path(source.name.removesuffix(".gz")).stem + ending)
+    return source.parent / (uncompressed_name(source).stem + ending)
 
 
 def check_output(path: Path, suffixes: tuple[str, ...], inputs: Iterable[Path]) -> None:

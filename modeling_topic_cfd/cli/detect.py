@@ -13,10 +13,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     reading = parser.add_argument_group("input")
     source = reading.add_mutually_exclusive_group(required=True)
     source.add_argument(
-        "file", nargs="?", help="CSV, TSV, JSON, JSON Lines, Parquet, xlsx or text; - for standard input"
+        "file", nargs="?", help="CSV, TSV, JSON, JSON Lines, Parquet, Excel or text; - for standard input"
     )
     source.add_argument("--text", action="append", help="a text to classify; may be repeated")
     reading.add_argument("--text-column", metavar="NAME", help="the column with the text (default: the obvious one)")
+    reading.add_argument("--encoding", metavar="NAME", help="of a text file, such as cp1252 (default: detected)")
     reading.add_argument("--no-split", dest="split", action="store_false", help="take each text as one sentence")
 
     writing = parser.add_argument_group("output")

@@ -1,21 +1,26 @@
 """Rates as a table for the terminal."""
 
-import unicodedata
+import io
 from itertools import groupby
+
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
 
 from ..estimation.correction import POOLED
 from ..estimation.rates import Rate, percent
 
 _WIDEST_GROUP = 48
+_LINE_WIDTH = 1000  # so that no cell is wrapped
 
 
 def as_text(rates: list[Rate], label: str) -> str:
     blocks = []
     for unit, same_unit in groupby(rates, lambda rate: rate.unit):
         listed = list(same_unit)
-        header = ["", f"{unit}s", label, "rate", "interval"]
+        header = [f"{unit}s", label, "rate", "interval"]
         header += ["corrected", "interval", "labelled"] if listed[0].correction else []
-        blocks.append(_aligned([[*header, ""], *map(_cells, listed)]))
+        blocks.append(_table(header, listed))
     return "\n\n".join(blocks)
 
 
@@ -35,17 +40,12 @@ def _with_interval(value: float | None, low: float | None, high: float | None) -
     return [percent(value), f"{percent(low, high)} to {percent(high)}"]
 
 
-def _aligned(rows: list[list[str]]) -> str:
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-
-    def line(row: list[str]) -> str:
-        first, *numbers, _ = (" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
-        middle = (padding + cell for padding, cell in zip(numbers, row[1:-1], strict=True))
-        return "  ".join([row[0] + first, *middle, row[-1]]).rstrip()
-
-    return "\n".join(map(line, rows))
-
-
-def _width(text: str) -> int:
-    """In a terminal, where a Japanese character takes two cells."""
-    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+def _table(header: list[str], rates: list[Rate]) -> str:
+    """As `Text`, a user's value is never taken for markup."""
+    numbers = (Column(Text(title), justify="right") for title in header)
+    table = Table(Column(), *numbers, Column(), box=None, pad_edge=False)
+    for rate in rates:
+        table.add_row(*map(Text, _cells(rate)))
+    text = io.StringIO()
+    Console(file=text, width=_LINE_WIDTH, color_system=None, force_jupyter=False).print(table)
+    return "\n".join(map(str.rstrip, text.getvalue().splitlines()))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from ..errors import InputError
-from ..tables.decoding import ByteStream, read_lines, readable
+from ..tables.decoding import ByteStream, read_lines
 from .download import locate
 from .named_sets import AMCD_CLUES
 
@@ -37,10 +37,7 @@ class Clues:
         paths = [Path(clue_file).expanduser()]
         if clue_file == "amcd":
             paths = [locate(AMCD_CLUES, language, data_dir) for language in AMCD_CLUES.files]
-        phrases: list[str] = []
-        for path in paths:
-            with readable(str(path)):
-                phrases += read_lines(ByteStream(path.open("rb")), str(path))
+        phrases = [line for path in paths for line in read_lines(ByteStream.open(path, str(path)))]
         if not any(map(str.strip, phrases)):
             raise InputError(f"{clue_file} is empty. Put one clue phrase on each line.")
         return cls(phrases)

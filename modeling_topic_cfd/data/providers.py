@@ -48,7 +48,7 @@ class UserFiles(Provider):
 
     def read(self, split: str) -> Examples:
         texts, label = self._args.text_columns, self._args.label_column_name
-        table = open_table(self._args.files[split], [*texts, label] if label else texts)
+        table = open_table(self._args.files[split], [*texts, label] if label else texts, self._args.encoding)
         examples = read_examples(table, self.source(split).name, split, texts, label, self._label_column)
         self._label_column = self._label_column or examples.label_column
         return examples

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..tables.csv_cells import from_csv_cell
-from ..tables.decoding import ByteStream, read_lines, readable, unzipped
+from ..tables.decoding import ByteStream, read_lines
 from ..tables.reader import open_table
 from .schema import REQUIRED_COLUMNS
 
@@ -20,10 +20,9 @@ Record = dict[str, Any]
 def read_records(path: Path) -> Iterator[tuple[int, Record]]:
     """Each record with its line or record number, from 1."""
     if path.is_file():
-        with readable(str(path)):
-            stream = unzipped(ByteStream(path.open("rb")), str(path))
+        stream = ByteStream.open(path, str(path)).unpacked()
         if not stream.head or stream.head.lstrip(_BEFORE_JSON).startswith(b"{"):
-            return _json_records(path, read_lines(stream, str(path)))
+            return _json_records(path, read_lines(stream))
         stream.close()
     return _table_records(path)
 

@@ -59,16 +59,16 @@ class Texts:
         self._rows = typed_rows or table.with_unreadable_rows()
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str], text_column: str | None = None) -> Self:
+    def open(cls, path: str | os.PathLike[str], text_column: str | None = None, encoding: str | None = None) -> Self:
         """A missing file or column is reported here, before a model is loaded. "-" is standard input."""
         expected = [text_column] if text_column else []
         if os.fspath(path) != "-":
-            table = open_table(path, expected)
+            table = open_table(path, expected, encoding)
         elif sys.stdin.isatty() and not text_column:
             # The rows bypass the table, whose look-ahead would keep someone who is typing waiting.
-            return cls(Table(_STDIN, ["text"], ()), 0, _typed_rows())
+            return cls(Table(_STDIN, ["text"], ()), 0, _typed_rows(encoding or sys.stdin.encoding))
         else:
-            table = stream_table(_STDIN, _standard_input(), expected)
+            table = stream_table(_standard_input(), expected, encoding)
         if not table.head:
             raise _no_text(table)
         column = named_column(table, text_column, _OPTION) if text_column else find_text_column(table, _OPTION)
@@ -112,13 +112,13 @@ def read_texts(path: str | os.PathLike[str], text_column: str | None = None) -> 
     return ((row, text) for row, text, _ in Texts.open(path, text_column).documents(strict=True))
 
 
-def count_rows(path: str | os.PathLike[str], text_column: str | None = None) -> int:
+def count_rows(path: str | os.PathLike[str], text_column: str | None, encoding: str | None) -> int:
     """A pass of its own, which keeps quiet about what the real one will report."""
     readers = logging.getLogger(__package__)
     level = readers.level
     readers.setLevel(logging.ERROR)
     try:
-        return sum(1 for _ in Texts.open(path, text_column).table.with_unreadable_rows())
+        return sum(1 for _ in Texts.open(path, text_column, encoding).table.with_unreadable_rows())
     finally:
         readers.setLevel(level)
 
@@ -126,11 +126,11 @@ def count_rows(path: str | os.PathLike[str], text_column: str | None = None) -> 
 def _standard_input() -> ByteStream:
     # Notebooks and test runners replace standard input with a stream that has no bytes underneath.
     buffer = getattr(sys.stdin, "buffer", None) or io.BytesIO(sys.stdin.read().encode())
-    return ByteStream(buffer, close_stream=False)
+    return ByteStream(buffer, _STDIN, close_stream=False)
 
 
-def _typed_rows() -> Iterator[Row]:
-    for number, line in enumerate(read_lines(_standard_input(), _STDIN)):
+def _typed_rows(encoding: str) -> Iterator[Row]:
+    for number, line in enumerate(read_lines(_standard_input(), encoding)):
         yield Row(number, number + 1, [line])
 
 

@@ -5,15 +5,15 @@ import os
 import re
 import shutil
 import tempfile
-import warnings
 import zipfile
 from collections.abc import Collection, Iterator
-from itertools import islice
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import IO, Any
 
 from ..errors import InputError, first_line, listed
-from .decoding import ByteStream, read_lines, readable, unzipped
+from ..files import uncompressed_name
+from .decoding import ByteStream, read_lines
 from .delimited import delimited_table
 from .header import Record, filled_rows, grid_table, named_header
 from .json_tables import MAX_DOCUMENT_CHARS, json_table
@@ -21,14 +21,10 @@ from .table import HEAD_ROWS, MAX_ROW_CHARS, Row, Table
 
 logger = logging.getLogger(__name__)
 
-_PARQUET, _ZIP = b"PAR1", b"PK\x03\x04"
+_PARQUET, _ZIP, _OLD_OFFICE = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _UNSUPPORTED = {
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as xlsx or CSV, without a password",
     b"%PDF-": "a PDF. Save its text as a .txt file",
     b"{\\rtf": "rich text. Save it as plain text",
-    b"BZh91AY": "compressed with bzip2. Unpack it, or use gzip",
-    b"\xfd7zXZ": "compressed with xz. Unpack it, or use gzip",
-    b"\x28\xb5\x2f\xfd": "compressed with zstd. Unpack it, or use gzip",
     b"version https://git-lfs": "a Git LFS pointer, not the data. Run `git lfs pull`",
 }
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*[{"])')
@@ -36,49 +32,53 @@ _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*[{"])')
 MAX_WORKBOOK_BYTES = 2_000_000_000  # unpacked
 
 
-def open_table(path: str | os.PathLike[str], expected_columns: Collection[str] = ()) -> Table:
-    """Open CSV, TSV, JSON, JSON Lines, Parquet, xlsx or plain text, gzipped or not.
+def open_table(
+    path: str | os.PathLike[str], expected_columns: Collection[str] = (), encoding: str | None = None
+) -> Table:
+    """Open CSV, TSV, JSON, JSON Lines, Parquet, a workbook or plain text, compressed or not.
 
     `expected_columns` are names that the user gave. They help to tell the header from titles and from data.
     """
     name, file = os.fspath(path), Path(path).expanduser()
-    with readable(name):
-        if file.is_dir():
-            raise InputError(f"{name} is a folder. Name a file in it.")
-        if not file.exists():
-            raise InputError(f"{name} does not exist. Check the path.")
-        raw = ByteStream(file.open("rb"))
-    return stream_table(name, raw, expected_columns, file)
+    if file.is_dir():
+        raise InputError(f"{name} is a folder. Name a file in it.")
+    if not file.exists():
+        raise InputError(f"{name} does not exist. Check the path.")
+    return stream_table(ByteStream.open(file, name), expected_columns, encoding, file)
 
 
-def stream_table(name: str, raw: ByteStream, expected_columns: Collection[str], file: Path | None = None) -> Table:
+def stream_table(
+    raw: ByteStream, expected_columns: Collection[str], encoding: str | None, file: Path | None = None
+) -> Table:
     """Without a `file`, and so without an extension, the content alone tells the format."""
-    stream = unzipped(raw, name)
+    name, stream = raw.source, raw.unpacked()
     for magic, what in _UNSUPPORTED.items():
         if stream.head.startswith(magic):
             stream.close()
             raise InputError(f"{name} is {what}.")
-    if stream.head.startswith((_PARQUET, _ZIP)):
-        with readable(name), stream:
-            seekable = file.open("rb") if stream is raw and file and file.is_file() else _spooled(stream)
+    if stream.head.startswith((_PARQUET, _ZIP, _OLD_OFFICE)):
+        with stream:
+            seekable = (
+                file.open("rb") if stream.head[:4] == raw.head[:4] and file and file.is_file() else _spooled(stream)
+            )
         if stream.head.startswith(_PARQUET):
             return _parquet_table(name, seekable)
-        return _xlsx_table(name, seekable, expected_columns)
+        return grid_table(name, _workbook_records(name, seekable, expected_columns), expected_columns, "row")
 
-    suffix = Path(file.name.lower().removesuffix(".gz")).suffix if file else ""
+    suffix = uncompressed_name(file).suffix.lower() if file else ""
     if suffix in (".xlsx", ".parquet") and stream.head:
         stream.close()
         raise InputError(f"{name} is not really a {suffix} file. Export it again, or give it its true extension.")
     delimited = suffix in (".csv", ".tsv", ".tab")
     json_lines = suffix in (".jsonl", ".ndjson")
     if json_lines or suffix == ".json" or _JSON_START.match(stream.head):
-        lines = read_lines(stream, name, MAX_ROW_CHARS if json_lines else MAX_DOCUMENT_CHARS)
+        lines = read_lines(stream, encoding, MAX_ROW_CHARS if json_lines else MAX_DOCUMENT_CHARS)
         return json_table(name, lines, expected_columns, lines_expected=json_lines)
-    return delimited_table(name, read_lines(stream, name), expected_columns, may_be_plain=not delimited)
+    return delimited_table(name, read_lines(stream, encoding), expected_columns, may_be_plain=not delimited)
 
 
 def _spooled(stream: ByteStream) -> IO[bytes]:
-    """Parquet and xlsx are read from the end, which gzip and pipes don't allow."""
+    """Parquet and workbooks are read from the end, which compression and pipes don't allow."""
     copy = tempfile.TemporaryFile()  # noqa: SIM115 - the table closes it
     shutil.copyfileobj(stream, copy)
     copy.seek(0)
@@ -109,58 +109,47 @@ def _parquet_table(name: str, file: IO[bytes]) -> Table:
     return table
 
 
-def _xlsx_table(name: str, file: IO[bytes], expected: Collection[str]) -> Table:
-    return grid_table(name, _workbook_records(name, file, expected), expected, "row")
-
-
 def _workbook_records(name: str, file: IO[bytes], expected: Collection[str]) -> Iterator[Record]:
-    import openpyxl
+    """Of the first visible sheet with a known header, or else of the first with anything in it."""
+    sheets = _visible_sheets(name, file)
+    heads = {sheet: rows for sheet in sheets if (rows := filled_rows(list(_sheet_records(sheet, HEAD_ROWS)))[1])}
+    if not heads:
+        return
+    chosen = next((sheet for sheet in heads if named_header(heads[sheet], expected) is not None), next(iter(heads)))
+    if others := listed(sheet.name for sheet in heads if sheet is not chosen):
+        logger.warning(f"{name}: reading sheet {chosen.name!r} only. To read {others}, save it as its own file.")
+    yield from _sheet_records(chosen)
+
+
+def _visible_sheets(name: str, file: IO[bytes]) -> list[Any]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     with file:
         try:
-            with zipfile.ZipFile(file) as archive:
-                members = archive.infolist()
-            if not any(member.filename.startswith("xl/") for member in members):
-                raise InputError(
-                    f"{name} is a zip archive, not an xlsx workbook. Unpack it, or save it as xlsx or CSV."
-                )
+            members = zipfile.ZipFile(file).infolist() if file.read(len(_ZIP)) == _ZIP else []
+            if members and not any(member.filename.startswith(("xl/", "content.xml")) for member in members):
+                raise InputError(f"{name} is a zip archive, not a workbook. Unpack it, or save it as xlsx or CSV.")
             if sum(member.file_size for member in members) > MAX_WORKBOOK_BYTES:
                 raise InputError(f"{name} unpacks to over {MAX_WORKBOOK_BYTES:,} bytes. Save it as CSV.")
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # about styles and other things that aren't read
-                workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            sheet = _data_sheet(name, workbook, expected)
-            if sheet is not None:
-                yield from _sheet_records(sheet)
-        except InputError:
-            raise
-        except Exception as error:  # openpyxl has no error class of its own for a damaged file
-            raise InputError(f"{name} is not a readable workbook ({first_line(error)}). Save it again.") from None
+            file.seek(0)
+            workbook = CalamineWorkbook.from_filelike(file)
+            visible = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+            return list(map(workbook.get_sheet_by_name, visible))
+        except (CalamineError, zipfile.BadZipFile) as error:
+            raise InputError(
+                f"{name} is not a readable workbook ({first_line(error)}). Save it as xlsx or CSV, without a password."
+            ) from None
 
 
-def _data_sheet(name: str, workbook: Any, expected: Collection[str]) -> Any:
-    """The first visible sheet with a known header, or else the first with anything in it."""
-    heads = {
-        sheet.title: rows
-        for sheet in workbook.worksheets
-        if sheet.sheet_state == "visible" and (rows := filled_rows(list(islice(_sheet_records(sheet), HEAD_ROWS)))[1])
-    }
-    if not heads:
-        return None
-    title = next(
-        (title for title, rows in heads.items() if named_header(rows, expected) is not None), next(iter(heads))
-    )
-    if others := [other for other in heads if other != title]:
-        logger.warning("%s: reading sheet %r only. To read %s, save it as its own file.", name, title, listed(others))
-    return workbook[title]
+def _sheet_records(sheet: Any, most: int | None = None) -> Iterator[Record]:
+    for position, cells in enumerate(sheet.to_python(skip_empty_area=False, nrows=most), 1):
+        yield position, list(map(_sheet_cell, cells))
 
 
-def _sheet_records(sheet: Any) -> Iterator[Record]:
-    from openpyxl.utils.escape import unescape
-
-    sheet.reset_dimensions()  # some writers state a wrong size, which would cut rows off
-    width = 0
-    for position, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        cells = [unescape(cell).replace("\r\n", "\n") if isinstance(cell, str) else cell for cell in values]
-        width = max(width, len(cells))  # a sheet doesn't store empty cells at the end of a row
-        yield position, cells + [None] * (width - len(cells))
+def _sheet_cell(cell: Any) -> Any:
+    """A workbook stores 7 as 7.0. A day gets a time, so that a column of moments has one type."""
+    if isinstance(cell, str):
+        return cell.replace("\r\n", "\n") or None
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16:
+        return int(cell)
+    return datetime.combine(cell, time()) if type(cell) is date else cell

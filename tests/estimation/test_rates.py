@@ -129,6 +129,13 @@ def test_group_names_stay_text_in_csv_and_in_a_terminal(command, tmp_path):
     assert "product = =1+1" in printed and "25.0%" in printed and "small" in printed and "\x1b" not in printed
 
 
+def test_the_terminal_table_lines_up_wide_characters_and_shows_markup_as_it_is(command, tmp_path):
+    rows = [detection(row, "Text.", row == 0, product=name) for row, name in enumerate(["[/b]:cat:", "電池"])]
+    printed = command("rates", write_output(tmp_path / "found.csv", rows), "--by", "product").out.splitlines()
+    assert printed[2].startswith("product = [/b]:cat:          1  ")
+    assert printed[3].startswith("product = 電池               1  ")
+
+
 def test_these_commands_run_without_torch(found):
     code = """
         from modeling_topic_cfd.cli.main import main

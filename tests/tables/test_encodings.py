@@ -1,6 +1,10 @@
 import pytest
+from support.bulk import detect, json_lines
 
-from modeling_topic_cfd.tables.documents import read_texts
+from modeling_topic_cfd.data.arguments import DataArguments
+from modeling_topic_cfd.data.corpus import load_corpus
+from modeling_topic_cfd.errors import InputError
+from modeling_topic_cfd.tables.documents import Texts, read_texts
 
 GERMAN = ["Wäre es größer, hätte ich es behalten.", "Schöne Tür."]
 JAPANESE = ["もう少し軽ければよかったのに。", "一番使いやすいです。"]
@@ -30,8 +34,54 @@ def test_the_encoding_may_show_only_late(write, caplog):
     assert "reading it as cp1252" in caplog.text
 
 
+@pytest.mark.parametrize("symbol", ["\xa0", " 20€ ", " 90° ", " ½ ", "® ", " jalapeño ", " 3×4 "])
+def test_english_with_one_kind_of_symbol_is_windows_1252(write, symbol):
+    sentences = [
+        "It was about{}when it came.",
+        "The old one{}had a longer cord.",
+        "I would have kept this{}but it broke.",
+    ]
+    lines = [f"{text.format(symbol)} The rest of the order arrived on time and was packed well." for text in sentences]
+    assert texts(write("a.txt", "\n".join(lines), "cp1252")) == lines
+
+
+def test_a_few_curly_quotes_among_many_plain_lines(write):
+    lines = ["I’d have kept it — “if only”…", *["The strap is too short for the bag"] * 2000]
+    assert texts(write("a.txt", "\r\n".join(lines), "cp1252")) == lines
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_control_characters_in_ascii_are_no_other_encoding(write, caplog, line_end):
+    lines = ["one\x1b[2J", "two\0", "three"]
+    assert texts(write("a.txt", line_end.join([*lines, "\x1a"]))) == lines
+    assert "reading it as" not in caplog.text
+
+
 def test_a_late_bad_byte_spoils_only_itself(write, caplog):
     good = (JAPANESE[0] + "\n").encode()
     found = texts(write("a.txt", good * 5000 + b"bad \xff byte\n" + good))
     assert found == [JAPANESE[0]] * 5000 + ["bad \ufffd byte", JAPANESE[0]]
     assert "line 5001: not valid utf-8" in caplog.text
+
+
+def test_a_named_encoding_is_used_for_detection_and_training(write, checkpoint, tmp_path, caplog):
+    path = write("a.csv", "text,label\nÞað væri gott,1\nŠķīvis,0\n", "latin6")
+    assert detect(checkpoint, f"{path} --encoding latin6 --output {tmp_path}/found.jsonl") == 0
+    assert [row["sentence"] for row in json_lines(tmp_path / "found.jsonl")] == ["Það væri gott", "Šķīvis"]
+    corpus = load_corpus(DataArguments(train_file=path, encoding="latin6"), ["train"])
+    assert corpus.splits["train"]["text"][:] == ["Það væri gott", "Šķīvis"]
+    assert "reading it as" not in caplog.text
+
+
+def test_utf8_with_an_early_bad_byte_can_be_named(write):
+    path = write("a.txt", b"bad \xff byte\n" + GERMAN[0].encode())
+    assert [text for _, text, _ in Texts.open(path, encoding="utf-8").documents()] == ["bad \ufffd byte", GERMAN[0]]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "message"),
+    [("klingon", "no --encoding 'klingon'"), ("zip", "no --encoding"), ("utf-32", "not utf-32")],
+)
+def test_a_wrong_encoding_is_refused(write, encoding, message):
+    with pytest.raises(InputError, match=message):
+        Texts.open(write("a.txt", GERMAN[0]), encoding=encoding)

@@ -4,14 +4,17 @@ import json
 import subprocess
 import sys
 import tracemalloc
+from datetime import datetime
 
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from xopen import xopen
 
 from modeling_topic_cfd.errors import InputError
 from modeling_topic_cfd.tables.documents import read_texts
+from modeling_topic_cfd.tables.reader import open_table
 
 TEXTS = ["Wäre es nur leiser.", "null", "軽ければよかった。"]
 EXPECTED = list(enumerate(TEXTS))
@@ -71,6 +74,25 @@ def test_json_shapes(write, document, indent):
 def test_formats(write, name, make, zipped):
     path = write(name + ".gz", gzip.compress(make())) if zipped else write(name, make())
     assert list(read_texts(path)) == EXPECTED
+
+
+@pytest.mark.parametrize("ending", ["gz", "bz2", "xz", "zst"])
+def test_the_content_tells_the_compression(write, tmp_path, ending):
+    path = tmp_path / f"a.csv.{ending}"
+    with xopen(path, "wt", threads=0) as file:
+        file.write("id,text\n" + "".join(f"{index},{text}\n" for index, text in EXPECTED))
+    packed = path.read_bytes()
+    for same in (path, write("packed.csv", packed), write(f"plain.jsonl.{ending}", LINES)):
+        assert list(read_texts(same)) == EXPECTED
+    with pytest.raises(InputError, match=r"cut\.csv is damaged or cut short"):
+        list(read_texts(write("cut.csv", packed[:-12])))
+
+
+def test_a_workbooks_cells_keep_their_type_and_place(write):
+    cells = [None, "007", 7, 7.5, True, datetime(2024, 3, 1), datetime(2024, 3, 1, 9, 30), None]
+    rows = [[], [None, "text", *"abcdefg"], [*cells, "one_x000D_\ntwo"]]
+    (row,) = open_table(write("a.xlsx", workbook(Data=rows)))
+    assert (row.position, repr(row.cells)) == (3, repr([*cells, "one\ntwo"]))
 
 
 def test_half_an_emoji_is_replaced(write):
@@ -138,6 +160,15 @@ def test_reading_streams(write, name, line):
 
 
 def test_the_reader_imports_nothing_heavy():
-    heavy = {"datasets", "pandas", "pyarrow", "openpyxl", "torch", "transformers", "charset_normalizer"}
+    heavy = {
+        "datasets",
+        "pandas",
+        "pyarrow",
+        "openpyxl",
+        "torch",
+        "transformers",
+        "charset_normalizer",
+        "python_calamine",
+    }
     code = f"import sys, modeling_topic_cfd.tables.documents; print(sorted({heavy!r} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"

@@ -32,6 +32,7 @@ class BulkOptions:
     file: str | None
     text: list[str] | None
     text_column: str | None
+    encoding: str | None
     keep_columns: str | None
     split: bool
     output: Path | None
@@ -153,14 +154,18 @@ class _Job:
         options, texts = self.options, self.texts
         rows_in_terminal = options.output is None and sys.stdout.isatty()
         shown = sys.stderr.isatty() and not (rows_in_terminal or options.text or texts.is_typed)
-        total = count_rows(options.file, options.text_column) if shown and options.file and self.input_state else None
+        total = (
+            count_rows(options.file, options.text_column, options.encoding)
+            if shown and options.file and self.input_state
+            else None
+        )
         done = documents_done + texts.empty.places.count + texts.unreadable.places.count
         return tqdm(total=total, initial=done, unit=" rows", disable=not shown)
 
 
 def _open_texts(options: BulkOptions) -> Texts:
     if options.file is not None:
-        return Texts.open(options.file, options.text_column)
+        return Texts.open(options.file, options.text_column, options.encoding)
     if not options.text or any(map(is_blank, options.text)):
         raise InputError("--text is empty. Give a sentence.")
     if options.text_column:
