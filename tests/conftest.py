@@ -4,6 +4,7 @@ import shutil
 import tempfile
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from modeling_topic_cfd.cli.main import main
 
@@ -12,6 +13,10 @@ HOME = tempfile.mkdtemp(prefix="topic-cfd-tests-")
 os.environ.update(HF_HOME=HOME, HF_HUB_OFFLINE="1", HF_HUB_DISABLE_PROGRESS_BARS="1", TOKENIZERS_PARALLELISM="false")
 # Tiny models gain nothing from threads, and test processes run side by side.
 os.environ["OMP_NUM_THREADS"] = "1"
+
+# The same examples on every run and machine, however slow.
+settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("seeded")
 
 
 def pytest_unconfigure():
