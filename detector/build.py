@@ -1,0 +1,98 @@
+"""Train a ready detector by its recipe, and put it into the package. An interrupted build carries on.
+
+python -m detector.build open --data_dir DATA
+"""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from transformers import AutoTokenizer, PreTrainedTokenizerBase, set_seed
+from transformers.trainer_utils import get_last_checkpoint
+
+from modeling_topic_cfd import CausalTrainer, CausalTrainingArguments, TopicCausalForSequenceClassification
+from modeling_topic_cfd.evaluation.metrics import best_temperature
+from modeling_topic_cfd.inference import ready
+from modeling_topic_cfd.inference.ready.adapter import pack
+from modeling_topic_cfd.training.trainer import logits_of
+
+from .recipe import REFERENCE_PRIOR, Recipe, Stage, calibration_set, own_labels, training_set
+from .topics import fit_subject_topics
+
+Model = TopicCausalForSequenceClassification
+
+_EVERY_STAGE: dict[str, Any] = {
+    # The topics are fitted apart. Trained further on single sentences, they would drift towards the languages.
+    "topic_pretrain_steps": 0,
+    "topic_learning_rate": 0,
+    "save_steps": 400,
+    "save_total_limit": 1,
+    "include_num_input_tokens_seen": "all",
+}
+
+
+def build(recipe: Recipe, data_dir: Path, output_dir: Path) -> Path:
+    """Gives the finished checkpoint's folder."""
+    tokenizer = AutoTokenizer.from_pretrained(recipe.encoder)
+    previous = None
+    for number, stage in enumerate(recipe.stages, 1):
+        folder = output_dir / f"stage-{number}"
+        if not (folder / "config.json").exists():
+            set_seed(number)
+            _train(_open(recipe, previous), tokenizer, stage, data_dir, folder)
+        previous = folder
+
+    model, finished = _open(recipe, previous), output_dir / "detector"
+    validation = calibration_set(recipe, data_dir).map(lambda row: {"length": len(row["text"])}).sort("length")
+    output = CausalTrainer(model, CausalTrainingArguments(str(finished)), processing_class=tokenizer).predict(
+        validation
+    )
+    model.config.temperature = best_temperature(logits_of(output.predictions), output.label_ids)
+    model.config.origin = recipe.origin
+    model.config.data_terms = {source["credit"]: source["terms"] for source in recipe.sources().values()}
+    model.save_pretrained(finished)
+    tokenizer.save_pretrained(finished)
+    return finished
+
+
+def _open(recipe: Recipe, checkpoint: Path | None) -> Model:
+    # On a CPU, plain attention without dropout trains short sentences fastest.
+    if checkpoint is None:
+        model = Model.from_backbone(recipe.encoder, attn_implementation="eager", **recipe.model)
+    else:
+        model = Model.from_pretrained(checkpoint, attn_implementation="eager")
+    for layer in model.backbone.encoder.layer:
+        layer.attention.self.dropout.p = 0.0
+    return model
+
+
+def _train(model: Model, tokenizer: PreTrainedTokenizerBase, stage: Stage, data_dir: Path, folder: Path) -> None:
+    if stage.fit_topics:
+        written = [row for row in own_labels("written") if stage.includes(row)]
+        fit_subject_topics(model, tokenizer, written)
+    topic_words = model.config.topic_word_table
+    folder.mkdir(parents=True, exist_ok=True)
+    arguments = CausalTrainingArguments(str(folder), **_EVERY_STAGE | stage.training)
+    trainer = CausalTrainer(model, arguments, train_dataset=training_set(stage, data_dir), processing_class=tokenizer)
+    trainer.train(resume_from_checkpoint=get_last_checkpoint(folder))
+    # The trainer takes both from the mixture, whose class shares are offset and whose text is not all reviews.
+    model.config.train_prior, model.config.topic_word_table = REFERENCE_PRIOR, topic_words
+    trainer.save_model()
+    trainer.save_state()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name", help="a file in detector/recipes, without its ending")
+    parser.add_argument("--data_dir", type=Path, required=True, help="the folder that holds reviews/")
+    parser.add_argument("--output_dir", type=Path, help="for checkpoints (default: out-NAME)")
+    options = parser.parse_args()
+    recipe = Recipe.named(options.name)
+    checkpoint = build(recipe, options.data_dir, options.output_dir or Path(f"out-{options.name}"))
+    # Each stage trains adapters of its own on top of the last one's, so their ranks add up.
+    rank = sum(stage.training["lora_rank"] for stage in recipe.stages)
+    pack(checkpoint, rank, ready.HOME / options.name)
+
+
+if __name__ == "__main__":
+    main()

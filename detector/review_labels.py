@@ -1,0 +1,54 @@
+"""Labels that are stored without their text, joined to the review corpora that hold it."""
+
+import csv
+import gzip
+import hashlib
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from modeling_topic_cfd import InputError
+from modeling_topic_cfd.model.spans import SPAN_NAMES
+
+Sentence = dict[str, Any]
+
+
+def read_labels(path: Path) -> list[Sentence]:
+    """The rows of a label file, with the label as a number and each span as `[start, end]` or None."""
+    with path.open(encoding="utf-8", newline="") as file:
+        return [
+            row | {"label": int(row["label"])} | {name: _span(row.get(name)) for name in SPAN_NAMES}
+            for row in csv.DictReader(file)
+        ]
+
+
+def with_text(labels: list[Sentence], data_dir: Path) -> list[Sentence]:
+    """Reviews are found by their hash, so any copy of a corpus will do, in any order."""
+    sentences = []
+    for row in labels:
+        review = _reviews(row["corpus"], data_dir).get(row["hash"])
+        if review is None:
+            raise InputError(f"{row['corpus']} in {data_dir} lacks the review that was labelled as row {row['row']}.")
+        sentences.append(row | {"text": review[int(row["start"]) : int(row["end"])]})
+    return sentences
+
+
+def text_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def _span(cell: str | None) -> list[int] | None:
+    return [int(offset) for offset in cell.split(":")] if cell else None
+
+
+@cache
+def _reviews(corpus: str, data_dir: Path) -> dict[str, str]:
+    """`NAME:FIELD` reads another field than `text`."""
+    name, _, field = corpus.partition(":")
+    path = data_dir / "reviews" / f"{name}.jsonl.gz"
+    if not path.is_file():
+        raise InputError(f"{path} is missing. detector/README.md says where the review corpora come from.")
+    with gzip.open(path, "rt", encoding="utf-8") as file:
+        texts = [json.loads(line).get(field or "text", "") for line in file]
+    return {text_hash(text): text for text in texts}

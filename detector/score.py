@@ -1,0 +1,156 @@
+"""Score a detector on the ordinary reviews, the public test sets and the behavioural suite.
+
+python -m detector.score ready:open --data_dir DATA [--split validation] [--only ordinary_reviews]
+"""
+
+import argparse
+import json
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from modeling_topic_cfd import Detector
+from modeling_topic_cfd.data.corpus import DataArguments, load_corpus
+from modeling_topic_cfd.evaluation.metrics import classification_metrics, span_metrics
+from modeling_topic_cfd.evaluation.significance import bootstrap_intervals
+from modeling_topic_cfd.experiments.cell import device_name
+from modeling_topic_cfd.model.label_prior import prior_shift
+from modeling_topic_cfd.model.spans import SPAN_NAMES
+
+from .recipe import FOLDER, ordinary_reviews
+from .review_labels import Sentence, read_labels, with_text
+
+RESULTS = FOLDER / "results"
+PUBLIC_SETS = ("amcd-en", "amcd-en-ext", "amcd-de", "amcd-ja", "semeval2020")
+SPAN_LANGUAGES = ("en", "de", "ja")
+_RESAMPLES = 2000
+
+Result = dict[str, Any]
+
+
+@dataclass
+class Scorer:
+    model: str
+    engine: str
+    split: str
+    data_dir: Path
+
+    def ordinary_reviews(self) -> Result:
+        """With the default settings. `found` lists the rows labelled 1, for paired comparisons."""
+        detector, results = Detector(self.model, engine=self.engine), {}
+        for language, labels in ordinary_reviews(self.split).items():
+            logits = _logits(detector, with_text(labels, self.data_dir))
+            results[language] = _scores(logits, labels) | {"found": np.flatnonzero(logits.argmax(1)).tolist()}
+        return results
+
+    def public_sets(self) -> Result:
+        """Under the share of counterfactuals in each set's training split, and under the detector's default."""
+        detector, results = Detector(self.model, engine=self.engine), {}
+        for name in PUBLIC_SETS:
+            rows = self._named(name, self.split)
+            prior = float(np.mean([row["label"] for row in self._named(name, "train")]))
+            logits = _logits(detector, rows)
+            own = _scores(logits + prior_shift(prior, detector.class_prior), rows)
+            results[name] = {"prior": prior, "own_prior": own, "default_prior": _scores(logits, rows)}
+        return results
+
+    def spans(self) -> Result:
+        """SemEval's own metric, and character F1 on the counterfactuals of the ordinary reviews."""
+        detector = Detector(self.model, engine=self.engine, threshold=0)
+        rows = self._named("semeval2020-spans", self.split)
+        each = [span_metrics([row["text"]], [spans], [row]) for row, spans in _spans(detector, rows)]
+        results = {
+            f"semeval2020_{name}": _mean([row[f"span_{name}"] for row in each]) for name in ("f1", "exact_match")
+        }
+        # No choice is made by these spans, so the validation reviews can add to the test reviews.
+        for language in SPAN_LANGUAGES if self.split == "test" else ():
+            labels = [
+                row for part in ("validation", "test") for row in ordinary_reviews(part)[language] if row["label"]
+            ]
+            pairs = _spans(detector, with_text(labels, self.data_dir))
+            results[language] = _mean([character_f1(spans, row) for row, spans in pairs])
+        return results
+
+    def behaviour(self) -> Result:
+        """For each kind and language: how many sentences are labelled rightly, out of how many."""
+        rows = read_labels(FOLDER.parent / "benchmarks" / "data" / "behaviour.csv")
+        predicted = _logits(Detector(self.model, engine=self.engine), rows).argmax(1).tolist()
+        table: Result = defaultdict(lambda: defaultdict(lambda: [0, 0]))
+        for row, label in zip(rows, predicted, strict=True):
+            cell = table[row["kind"]][row["language"]]
+            cell[0] += label == row["label"]
+            cell[1] += 1
+        return table
+
+    def _named(self, name: str, split: str) -> list[Sentence]:
+        arguments = DataArguments(dataset_name=name, data_dir=str(self.data_dir))
+        return load_corpus(arguments, [split]).splits[split].to_list()
+
+
+def character_f1(predicted: Result, gold: Result) -> float:
+    """A character counts as right if it is in the same kind of span on both sides."""
+    ours, theirs = (
+        {(name, place) for name in SPAN_NAMES if spans[name] for place in range(*spans[name])}
+        for spans in (predicted, gold)
+    )
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs))
+
+
+def _logits(detector: Detector, rows: list[Sentence]) -> np.ndarray:
+    found = np.array([result["probability"] for result in detector.detect([row["text"] for row in rows], split=False)])
+    return np.log(np.stack([1 - found, found], axis=1) + 1e-12)
+
+
+def _scores(logits: np.ndarray, rows: list[Sentence]) -> Result:
+    labels = np.array([row["label"] for row in rows])
+    return classification_metrics(logits, labels) | bootstrap_intervals(logits.argmax(1), labels, 2)
+
+
+def _spans(detector: Detector, rows: list[Sentence]) -> list[tuple[Sentence, Result]]:
+    results = detector.detect([row["text"] for row in rows], split=False)
+    spans = [{name: r[name] and (r[name]["start"], r[name]["end"]) for name in SPAN_NAMES} for r in results]
+    return list(zip(rows, spans, strict=True))
+
+
+def _mean(values: list[float]) -> Result:
+    """With a 95% interval from resampling the sentences."""
+    means = np.random.default_rng(0).choice(values, (_RESAMPLES, len(values))).mean(1)
+    low, high = np.quantile(means, [0.025, 0.975]).tolist()
+    return {"mean": float(np.mean(values)), "low": low, "high": high, "sentences": len(values)}
+
+
+PARTS: dict[str, Callable[[Scorer], Result]] = {
+    part.__name__: part for part in (Scorer.ordinary_reviews, Scorer.public_sets, Scorer.spans, Scorer.behaviour)
+}
+
+
+def save_result(name: str, parts: Result) -> None:
+    """Adds to the file, one part a line."""
+    path = RESULTS / f"{name}.json"
+    result = (json.loads(path.read_text()) if path.exists() else {}) | {"processor": device_name()} | parts
+    rounded = json.loads(json.dumps(result), parse_float=lambda number: round(float(number), 4))
+    path.write_text("{\n" + ",\n".join(f'"{key}": {json.dumps(value)}' for key, value in rounded.items()) + "\n}\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", help="a ready detector, or a checkpoint's folder")
+    parser.add_argument("--data_dir", type=Path, required=True, help="the folder that holds reviews/")
+    parser.add_argument("--engine", default="auto")
+    parser.add_argument("--split", default="test", choices=("test", "validation"))
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    options = parser.parse_args()
+    scorer = Scorer(
+        options.model, Detector(options.model, engine=options.engine).engine, options.split, options.data_dir
+    )
+    name = Path(options.model).name.removeprefix("ready:") + ("" if options.split == "test" else "-validation")
+    for part in options.only:
+        save_result(name, {"engine": scorer.engine, part: PARTS[part](scorer)})
+
+
+if __name__ == "__main__":
+    main()
