@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError
 
 if TYPE_CHECKING:
+    from .inference.checkpoint import ready_checkpoint
     from .inference.detector import Detector
     from .inference.explainer import Explainer
     from .model.configuration_topic_causal import TopicCausalConfig
@@ -23,6 +24,7 @@ __all__ = [
     "InputError",
     "TopicCausalConfig",
     "TopicCausalForSequenceClassification",
+    "ready_checkpoint",
     "run_cfd",
 ]
 
@@ -34,6 +36,7 @@ _MODULE_OF = {
     "Explainer": ".inference.explainer",
     "TopicCausalConfig": ".model.modeling_topic_causal",  # which registers both classes
     "TopicCausalForSequenceClassification": ".model.modeling_topic_causal",
+    "ready_checkpoint": ".inference.checkpoint",
     "run_cfd": ".training.script.run",
 }
 

@@ -68,7 +68,8 @@ def sample(options: argparse.Namespace) -> None:
     command += ["--by", options.by] if options.by else []
     print(
         f"Wrote {counted(drawn.sentences, 'sentence')}{whole} to {output}. Fill the column 'label' from the top, "
-        f"with 1 for {detections.label} and 0 otherwise. Then run:\n  {shlex.join(command)}",
+        f"with 1 for {detections.label} and 0 otherwise. The manual's labelling guide "
+        f"(docs/labelling-guide.md) says what counts. Then run:\n  {shlex.join(command)}",
         file=sys.stderr,
     )
 

@@ -4,6 +4,8 @@ import argparse
 from dataclasses import fields
 from pathlib import Path
 
+from .console import MODEL_HELP
+
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.description = (
@@ -38,7 +40,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     writing.add_argument("--restart", action="store_true", help="discard an unfinished run of this --output")
 
     model = parser.add_argument_group("model")
-    model.add_argument("--model", help="a trained model's folder or Hub name (default: the ready detector)")
+    model.add_argument("--model", help=MODEL_HELP)
     model.add_argument("--engine", default="auto", help="auto (default), torch, onnx or int8")
     model.add_argument("--device", help="for the torch engine, such as cpu or cuda:1")
     model.add_argument("--threshold", type=float, metavar="P", help="label a sentence class 1 from this probability on")

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from ..errors import InputError
+from .console import MODEL_HELP
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -13,7 +14,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("sentence", nargs="?", help="the sentence to explain")
     source.add_argument("--text", help="the same, as in `detect`")
-    parser.add_argument("--model", help="a trained model's folder or Hub name (default: the ready detector)")
+    parser.add_argument("--model", help=MODEL_HELP)
     parser.add_argument("--output", type=Path, help="an .html file (default: a table on standard output)")
     parser.add_argument("--threshold", type=float, metavar="P", help="as in `detect`")
     parser.add_argument("--class-prior", metavar="P", help="as in `detect`")

@@ -5,11 +5,12 @@ import sys
 from pathlib import Path
 
 from ..errors import InputError
+from .console import MODEL_HELP
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.description = "Write a model as an ordinary checkpoint or as a standalone ONNX model."
-    parser.add_argument("--model", help="a trained model's folder or Hub name (default: the ready detector)")
+    parser.add_argument("--model", help=MODEL_HELP)
     parser.add_argument("--format", choices=("checkpoint", "onnx"), default="checkpoint", help="default: checkpoint")
     target = parser.add_mutually_exclusive_group(required=True)
     target.add_argument("--output", type=Path, help="a new or empty folder")

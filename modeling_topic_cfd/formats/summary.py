@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..errors import InputError, first_line
+from .origin import Origin
 
 FORMAT_VERSION = 1
-_READY_DETECTOR = "ready detector"
+# Summaries from before there were several ready detectors call the only one by this name, and give no origin.
+FIRST_DETECTOR = Origin("ready detector", 1, "cc-by-nc-4.0", commercial=False)
 
 
 @dataclass
@@ -29,7 +31,8 @@ class Skipped:
 class Summary(Counts):
     """Each field is a key of the JSON file."""
 
-    model: str | None  # None for the ready detector
+    model: str
+    origin: Origin | None
     engine: str | None
     labels: list[str]
     threshold: float | None
@@ -43,7 +46,7 @@ class Summary(Counts):
     unreadable_rows: Skipped
 
     def as_json(self) -> dict[str, Any]:
-        return {"format_version": FORMAT_VERSION, **asdict(self), "model": self.model or _READY_DETECTOR}
+        return {"format_version": FORMAT_VERSION, **asdict(self)}
 
     @classmethod
     def beside(cls, output: Path) -> Self | None:
@@ -70,8 +73,10 @@ def summary_path(output: Path) -> Path:
 
 def _checked_fields(stated: dict[str, Any]) -> dict[str, Any]:
     """Those that rates and reports depend on."""
+    model = str(stated["model"])
     return {
-        "model": None if stated["model"] == _READY_DETECTOR else stated["model"],
+        "model": model,
+        "origin": FIRST_DETECTOR if model == FIRST_DETECTOR.detector else Origin.from_json(stated.get("origin")),
         "labels": list(map(str, stated["labels"])),
         "topic_words": [list(map(str, words)) for words in stated.get("topic_words") or []],
         "only_counterfactuals": bool(stated["only_counterfactuals"]),

@@ -9,8 +9,9 @@ from typing import Any, Self
 import xxhash
 
 from ..errors import InputError, first_line
+from ..formats.origin import Origin
 from ..model.ensemble_file import ENSEMBLE_FILE, read_ensemble
-from .ready import ready_checkpoint
+from . import ready
 
 _MODEL_TYPE = "topic-causal"
 _DOWNLOADED = ["*.json", "model*.safetensors", "*.txt", "*.model"]
@@ -26,9 +27,14 @@ class Checkpoint:
 
     @classmethod
     def open(cls, name_or_path: str | os.PathLike[str] | None, whole: bool = False) -> Self:
-        """None is the ready detector. From the Hub, only a `whole` checkpoint comes with its code and card."""
-        if name_or_path is None:
-            name_or_path = ready_checkpoint()
+        """None is the default detector. From the Hub, only a `whole` checkpoint comes with its code and card."""
+        checkpoint = cls._find(ready.resolve(ready.DEFAULT if name_or_path is None else name_or_path), whole)
+        if checkpoint.origin:
+            checkpoint.origin.announce()
+        return checkpoint
+
+    @classmethod
+    def _find(cls, name_or_path: str | os.PathLike[str], whole: bool = False) -> Self:
         folder = Path(name_or_path).expanduser()
         if not folder.is_dir():
             folder = _download(os.fspath(name_or_path), _DOWNLOADED + ["*.py", "README.md"] * whole)
@@ -52,7 +58,7 @@ class Checkpoint:
             raise InputError(f"{folder / ENSEMBLE_FILE} cannot be used: {error}.") from error
         if any((member / ENSEMBLE_FILE).exists() for group in folders for member in group):
             raise InputError(f"A member of {folder} is itself an ensemble. List its members instead.")
-        groups = tuple(tuple(map(cls.open, group)) for group in folders)
+        groups = tuple(tuple(map(cls._find, group)) for group in folders)
         if len({tuple(member.label_names) for group in groups for member in group}) > 1:
             raise InputError(f"The members of {folder} have different classes, so they cannot vote.")
         return cls(folder.resolve(), groups[0][0].config, groups)
@@ -62,6 +68,10 @@ class Checkpoint:
         if self.groups:
             raise InputError(f"An ensemble cannot be {purpose}. Name a member, such as {self.groups[0][0].folder}.")
         return self
+
+    @property
+    def origin(self) -> Origin | None:
+        return Origin.from_json(self.config.get("origin"))
 
     @property
     def label_names(self) -> list[str]:
@@ -76,6 +86,20 @@ class Checkpoint:
                 while block := file.read(1 << 20):
                     digest.update(block)
         return digest.hexdigest()
+
+
+def ready_checkpoint(name: str = ready.DEFAULT) -> str:
+    """The folder of a ready detector, for `AutoModel`, `AutoTokenizer` and `pipeline()`.
+
+    The first call on a machine downloads the encoder and builds the folder. Later calls need no network.
+
+    Args:
+        name: `"ready:open"` or `"ready:large"`.
+
+    Raises:
+        InputError: If there is no such detector, or its encoder cannot be downloaded.
+    """
+    return str(Checkpoint.open(ready.unpacked(name)).folder)
 
 
 def _download(name: str, patterns: list[str]) -> Path:

@@ -4,8 +4,11 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from .. import __version__
 from ..errors import InputError
+from ..formats.origin import Origin
 from ..formats.schema import Result
 from ..model.label_prior import Prior, prior_distribution
 from ..model.spans import SPAN_NAMES, Span, decode_spans, is_word_boundary, span_results, trimmed
@@ -13,7 +16,7 @@ from ..tables.documents import Document, chunked
 from ..text.sentences import is_blank, split_sentences
 from .checkpoint import Checkpoint
 from .decision import Decision
-from .engines.base import Engine
+from .engines.base import Engine, TopicCheck
 from .engines.choice import open_engine
 
 # A token takes at least one byte, apart from the few that a tokenizer adds.
@@ -27,8 +30,8 @@ class Detector:
     """Splits texts into sentences and classifies them with a trained model, as fast as this machine allows.
 
     Args:
-        model: A checkpoint's folder, or its name on the Hub. Code in the checkpoint is never run. By default the ready
-            detector for English, German and Japanese, whose weights are for non-commercial use.
+        model: A ready detector, a checkpoint's folder, or its name on the Hub. Code in the checkpoint is never run.
+            The default is `"ready:open"`, which anyone may use. `"ready:large"` is for non-commercial use.
         engine: `"torch"`, `"onnx"`, `"int8"`, or `"auto"` for the fastest that is installed and faithful to this model.
         threshold: With two classes, give label 1 from this probability on. By default the most probable label wins.
         class_prior: The class shares to predict for: one per label, `"uniform"`, or the share of class 1.
@@ -58,11 +61,17 @@ class Detector:
         self._topic_words = checkpoint.config.get("topic_word_table") or []
         self._decision = Decision.for_model(checkpoint.config, threshold, class_prior)
         self._engine = open_engine(checkpoint, engine, device)
+        self._topic_check = TopicCheck(self._engine)
 
     @property
     def engine(self) -> str:
         """The engine in use: `"torch"`, `"onnx"` or `"int8"`."""
         return self._engine.name
+
+    @property
+    def origin(self) -> Origin | None:
+        """The name, version and terms of the ready detector that this model is, or was fine-tuned from."""
+        return self._checkpoint.origin
 
     @property
     def label_names(self) -> list[str]:
@@ -108,8 +117,9 @@ class Detector:
         Returns:
             A dictionary for each sentence, in input order. It has `row` (the text's position), `sentence`, `start`
                 and `end` (`text[start:end]` is the sentence), `label`, `probability` (of class 1 for two classes,
-                otherwise of the label) and `topic` (the leading one). A model with spans adds `antecedent` and
-                `consequent`: for a counterfactual `{"text", "start", "end"}`, with offsets in the text, else None.
+                otherwise of the label) and `topic` (the leading one, or None if the model knows none of the words).
+                A model with spans adds `antecedent` and `consequent`: for a counterfactual `{"text", "start", "end"}`,
+                with offsets in the text, else None.
 
         Raises:
             InputError: If one of the texts is not a string.
@@ -145,8 +155,9 @@ class Detector:
         scores = self._engine.score(texts, self._decision)
         probabilities = self._decision.probabilities(scores["logits"]).tolist()
         labels = self._decision.labels(scores["logits"]).tolist()
-        proportions = scores.get("topic_proportions")
-        topics = [None] * len(texts) if proportions is None else proportions.argmax(axis=1).tolist()
+        topics = np.full(len(texts), None)
+        if (proportions := scores.get("topic_proportions")) is not None:
+            topics = np.where(self._topic_check.has_topic(proportions), proportions.argmax(axis=1), topics)
         answers = [
             {"label": self._label_names[label], "probability": shares[1 if len(shares) == 2 else label], "topic": topic}
             for label, shares, topic in zip(labels, probabilities, topics, strict=True)

@@ -17,6 +17,7 @@ from ..model.label_prior import Prior
 from ..model.spans import SPAN_NAMES, Span, decode_spans, span_results, trimmed
 from .checkpoint import Checkpoint
 from .decision import Decision
+from .engines.base import TopicCheck
 from .engines.torch_engine import TorchEngine
 
 _BAR_WIDTH = 12
@@ -93,7 +94,7 @@ class Explainer:
     """Shows what a model sees in a sentence. It always runs on torch.
 
     Args:
-        model: A checkpoint's folder, or its name on the Hub. By default the ready detector.
+        model: A ready detector, a checkpoint's folder, or its name on the Hub. The default is `"ready:open"`.
         threshold: With two classes, give label 1 from this probability on. By default the most probable label wins.
         class_prior: The class shares to predict for: one per label, `"uniform"`, or the share of class 1.
         device: Such as `"cpu"` or `"cuda:1"`. By default a GPU, if there is one.
@@ -115,6 +116,7 @@ class Explainer:
         self._engine = TorchEngine(self._checkpoint.folder, device, attention="eager")
         # The changes from hiding a word can be smaller than half precision's errors.
         self._engine.half_precision = False
+        self._topic_check = TopicCheck(self._engine)
 
     def explain(self, sentence: str) -> Explanation:
         """Classify one sentence, and again with each of its words hidden.
@@ -163,6 +165,8 @@ class Explainer:
         return text
 
     def _topics(self, proportions: np.ndarray) -> list[Topic]:
+        if not self._topic_check.has_topic(proportions):
+            return []
         table = self._checkpoint.config.get("topic_word_table") or [[]] * len(proportions)
         leading = np.argsort(-proportions, kind="stable")[:_TOPICS_SHOWN].tolist()
         return [Topic(topic, float(proportions[topic]), table[topic][:_WORDS_PER_TOPIC]) for topic in leading]

@@ -37,6 +37,7 @@ class TopicCausalConfig(PreTrainedConfig):
         topic_word_table: Each topic's most typical whole words. Set by training.
         topic_shares: The share of the training sentences that each topic leads. Set by training.
         data_terms: The credit and terms of each named data set that the model has been trained on, in any run.
+        origin: Of a ready detector, or a model fine-tuned from one: its name, its version and its terms.
         format_version: Version of the checkpoint format.
     """
 
@@ -69,6 +70,7 @@ class TopicCausalConfig(PreTrainedConfig):
     topic_word_table: list[list[str]] | None = None
     topic_shares: list[float] | None = None
     data_terms: dict[str, str] | None = None
+    origin: dict[str, Any] | None = None
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self, **kwargs: Any) -> None:

@@ -3,6 +3,7 @@
 import math
 import os
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -103,6 +104,15 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
         self.post_init()
 
     @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+        """Open a trained model: a folder, a name on the Hub, or a ready detector such as `"ready:open"`."""
+        if _is_ready_detector(pretrained_model_name_or_path):
+            # Not an import statement, which would make every checkpoint require the package.
+            package = import_module("modeling_topic_cfd")
+            pretrained_model_name_or_path = package.ready_checkpoint(pretrained_model_name_or_path)
+        return super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
+
+    @classmethod
     def from_backbone(cls, name_or_path: str | os.PathLike[str], **options: Any) -> Self:
         """A new classifier over a pretrained encoder.
 
@@ -114,9 +124,12 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
         attention = options.pop("attn_implementation", None)
         if unknown := [name for name in options if not hasattr(TopicCausalConfig, name)]:
             raise TypeError(f"from_backbone() has no option {unknown[0]!r}. See TopicCausalConfig for the options.")
+        not_an_encoder = f"{name_or_path} is a whole classifier. Open it with {cls.__name__}.from_pretrained()."
+        if _is_ready_detector(name_or_path):
+            raise ValueError(not_an_encoder)
         encoder_config = AutoConfig.from_pretrained(name_or_path, trust_remote_code=False, **hub_options)
         if encoder_config.model_type == TopicCausalConfig.model_type:
-            raise ValueError(f"{name_or_path} is a whole classifier. Open it with {cls.__name__}.from_pretrained().")
+            raise ValueError(not_an_encoder)
         if not is_text_encoder(encoder_config):
             raise ValueError(
                 f"{name_or_path} is a {encoder_config.model_type} model, not a bidirectional text encoder. Use one "
@@ -269,6 +282,10 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
         # Trainer reloads weights by their names in memory, which for some encoders differ from the original ones.
         kwargs.setdefault("save_original_format", False)
         super().save_pretrained(save_directory, *args, **kwargs)
+
+
+def _is_ready_detector(name: object) -> bool:
+    return str(name).startswith("ready:")
 
 
 # A checkpoint's own copy of this file must not claim the model type for other checkpoints.

@@ -49,7 +49,10 @@ class CounterfactualDetectionPipeline(Pipeline):
 
     def _forward(self, model_inputs: Any) -> Any:
         text = model_inputs.pop("text")
-        return {**self.model(**model_inputs), "text": text}
+        outputs = {**self.model(**model_inputs), "text": text}
+        if (topic_model := self.model.topic_model) is not None:
+            outputs["known_words"] = (topic_model.slot_of_token[model_inputs["input_ids"]] >= 0).sum(1)
+        return outputs
 
     def postprocess(
         self,
@@ -66,7 +69,7 @@ class CounterfactualDetectionPipeline(Pipeline):
                 logits = logits - torch.tensor(prior_shift(config.class_prior, config.train_prior))
         probabilities = logits.softmax(-1).tolist()
         label = int(logits.argmax()) if threshold is None else int(probabilities[1] >= threshold)
-        proportions = model_outputs.get("topic_proportions")
+        proportions = model_outputs["topic_proportions"] if model_outputs.get("known_words") else None
         result = {
             "label": config.id2label[label],
             "score": probabilities[label],

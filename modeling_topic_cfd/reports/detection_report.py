@@ -133,8 +133,10 @@ def _facts(detections: Detections) -> dict[str, str]:
     facts = {"Detections": detections.path.name, "Counted label": detections.label}
     if summary := detections.summary:
         # Names without their folders, because reports get passed on.
-        model = summary.model or "the ready detector"
-        facts["Model"] = PurePath(model).name if PurePath(model).is_absolute() else model
+        model = PurePath(summary.model)
+        facts["Model"] = model.name if model.is_absolute() else summary.model
+        if summary.origin:
+            facts["Terms"] = str(summary.origin)
         if summary.threshold is not None:
             facts["Threshold"] = str(summary.threshold)
         if summary.class_prior:

@@ -13,6 +13,7 @@ from transformers import AutoTokenizer
 
 from ..errors import InputError
 from ..formats.detections import NO_TOPIC, Detections
+from ..formats.summary import FIRST_DETECTOR
 from ..inference.checkpoint import Checkpoint
 from ..model.configuration_topic_causal import TopicCausalConfig
 from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
@@ -74,8 +75,11 @@ def _encoder_embeddings(words: Sequence[str], detections: Detections, model: str
     if model is None and detections.summary is None:
         logger.warning(f"{detections.path} has no summary file that names its model. {fallback}")
         return None
+    summary = detections.summary
+    # The first ready detector had the default one's word embeddings.
+    detected_with = None if summary is None or summary.origin == FIRST_DETECTOR else summary.model
     try:
-        folder = Checkpoint.open(model or (detections.summary.model if detections.summary else None)).folder
+        folder = Checkpoint.open(model or detected_with).folder
     except InputError as error:
         if model is not None:
             raise

@@ -50,6 +50,12 @@ class TopicCorpus:
             parts.append(topic_model.proportions(bag).float().cpu().numpy())
         return np.concatenate(parts)
 
+    def leading_topics(self, topic_model: TopicModel) -> list[int | None]:
+        """None for a sentence with no word of the vocabulary."""
+        leading = self.proportions(topic_model).argmax(axis=1).tolist()
+        known_words = self.bags(topic_model).getnnz(axis=1)
+        return [topic if known else None for topic, known in zip(leading, known_words, strict=True)]
+
     def typical_words(self, proportions: np.ndarray) -> list[list[str]]:
         """Each topic's words by p(w|k) · log(p(w|k) / p(w)): frequent in its sentences, and more so than elsewhere."""
         if not any(self.words):

@@ -11,7 +11,8 @@ from ..topics.fitting import KL_WEIGHT, PRETRAIN_STEPS
 
 DEBIASING_METHODS = ("mask", "backtranslate", "poe", "dfl", "perturb")
 _NEVER_NEGATIVE = (
-    *("learning_rate", "head_learning_rate", "topic_learning_rate", "topic_pretrain_steps", "lora_rank"),
+    *("learning_rate", "head_learning_rate", "topic_learning_rate", "topic_pretrain_steps"),
+    *("lora_rank", "lora_from_layer"),
     *("topic_loss_weight", "kl_weight", "gamma", "gamma_warmup_steps", "span_loss_weight", "perturbation_weight"),
 )
 
@@ -70,12 +71,15 @@ class CausalTrainingArguments(TrainingArguments):
     fast_dropout: bool = option(True, "On a CPU, draw dropout masks with a quarter of the random numbers.")
     fast_bf16: bool = option(True, "On a CPU with bfloat16 instructions, use them for the encoder while training.")
     lora_rank: int = option(0, "Train LoRA adapters of this rank and not the whole encoder. They are saved merged.")
+    lora_from_layer: int | None = option(None, "Give no adapters to the layers below this one, which saves time.")
 
     def __post_init__(self) -> None:
         for name in _NEVER_NEGATIVE:
             value = getattr(self, name)
             if value is not None and not value >= 0:
                 raise InputError(f"{name} must be 0 or more, not {value}.")
+        if self.lora_from_layer and not self.lora_rank:
+            raise InputError("lora_from_layer says where the LoRA adapters start. Set lora_rank too.")
         if self.debias not in (None, *DEBIASING_METHODS):
             raise InputError(f"debias must be one of {', '.join(DEBIASING_METHODS)}, not {self.debias!r}.")
         if self.debias == "poe" and self.reference_prior is not None:

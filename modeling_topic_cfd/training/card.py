@@ -11,6 +11,7 @@ import jinja2
 from huggingface_hub import EvalResult, ModelCardData
 
 from ..data.named_sets import Source
+from ..formats.origin import Origin
 from ..model.configuration_topic_causal import COUNTERFACTUAL_LABELS, TopicCausalConfig
 from ..model.label_prior import prior_distribution
 from .arguments import CausalTrainingArguments
@@ -63,6 +64,7 @@ def write_card(
         name=name,
         location=re.sub(r"[^\w./ -]", "_", repo_id or f"path/to/{name}"),
         config=config,
+        origin=Origin.from_json(config.origin),
         labels=labels,
         counterfactual=tuple(labels) == COUNTERFACTUAL_LABELS,
         prior=config.class_prior and prior_distribution(config.class_prior, config.num_labels),
@@ -97,12 +99,13 @@ def _metadata(name: str, config: TopicCausalConfig, facts: CardFacts, given: dic
         for metric, value in metrics.items()
     ]
     tags = given.get("tags") or []
+    origin = Origin.from_json(config.origin)
     return ModelCardData(
         library_name="transformers",
         pipeline_tag="text-classification",
         base_model=given.get("finetuned_from") or config.backbone_name,
         language=given.get("language") or languages or None,
-        license=given.get("license"),
+        license=given.get("license") or (origin.license if origin and not origin.commercial else None),
         datasets=given.get("dataset_tags") or hub_ids or None,
         tags=["topic-cfd", "counterfactual-detection", *([tags] if isinstance(tags, str) else tags)],
         model_name=name,

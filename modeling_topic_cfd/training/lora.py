@@ -17,16 +17,20 @@ ADAPTER_FILE = "lora_state.safetensors"
 
 
 class LoraAdapters:
-    """Adapters on every linear layer of the encoder. The rest of the encoder is frozen until `merge`."""
+    """Adapters on the encoder's linear layers. The rest of the encoder is frozen until `merge`."""
 
-    def __init__(self, model: TopicCausalForSequenceClassification, rank: int) -> None:
+    def __init__(self, model: TopicCausalForSequenceClassification, rank: int, from_layer: int = 0) -> None:
         try:
             from peft import LoraConfig, LoraModel
         except ImportError as error:
             raise InputError("lora_rank needs peft. Install it with: pip install peft") from error
         self.model = model
         self.was_trainable = [parameter for parameter in model.backbone.parameters() if parameter.requires_grad]
-        self.layer_names = [name for name, module in model.backbone.named_modules() if type(module) is nn.Linear]
+        linear = [name for name, module in model.backbone.named_modules() if type(module) is nn.Linear]
+        self.layer_names = [name for name in linear if _layer_number(name) >= from_layer]
+        if not self.layer_names:
+            highest = max(map(_layer_number, linear))
+            raise InputError(f"lora_from_layer is {from_layer}, and the encoder's layers go from 0 to {highest}.")
         config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=self.layer_names)
         self.tuner = LoraModel(model.backbone, config, "default")
         # Not on GPUs, where DataParallel's copies of a layer would all call the first.
@@ -65,6 +69,11 @@ class LoraAdapters:
         vars(self.model.backbone).pop("peft_config", None)
         for parameter in self.was_trainable:
             parameter.requires_grad_(True)
+
+
+def _layer_number(module_name: str) -> int:
+    """3 for `encoder.layer.3.output.dense`, and 0 for a module outside the stack."""
+    return next((int(part) for part in module_name.split(".") if part.isdigit()), 0)
 
 
 def _adapted_linear(layer: Any, inputs: torch.Tensor) -> torch.Tensor:

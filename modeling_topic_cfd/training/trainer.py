@@ -220,6 +220,7 @@ class CausalTrainer(TrainerAdapter):
     def _learn_from(self, data: TrainingData, is_resuming: bool) -> None:
         args, config, found = self.args, self.model.config, data.statistics
         config.train_prior, config.temperature = data.prior, 1.0
+        config.origin = config.origin and config.origin | {"fine_tuned": True}
         self._statistics = found
         self._topic_corpus = None if self.model.topic_model is None else TopicCorpus(found.token_ids, found.texts)
         if self._topic_corpus is not None and not is_resuming:
@@ -243,7 +244,7 @@ class CausalTrainer(TrainerAdapter):
         if self.args.lora_rank:
             if self._optimizer_is_given:
                 raise InputError("A ready-made optimizer cannot hold the LoRA weights. Use optimizer_cls_and_kwargs.")
-            self._adapters = LoraAdapters(self.model, self.args.lora_rank)
+            self._adapters = LoraAdapters(self.model, self.args.lora_rank, self.args.lora_from_layer or 0)
             stack.callback(self._merge_adapters)
             if checkpoint is not None:
                 self._adapters.resume(checkpoint)

@@ -48,7 +48,7 @@ def test_the_summary_accounts_for_every_row(checkpoint, trained, capsys):
     assert (json_lines("few.jsonl"), 0 < len(found) < 20) == (found, True)
     assert [int(row["id"]) for row in rows] == [row["row"] for row in rows] == sorted([0, 1, 2, 4, *range(6, 12)] * 2)
     assert summary_of("all.jsonl") == {
-        **{"format_version": 1, "model": str(checkpoint), "engine": "torch", "threshold": None},
+        **{"format_version": 1, "model": str(checkpoint), "origin": None, "engine": "torch", "threshold": None},
         **{"labels": ["not-counterfactual", "counterfactual"], "class_prior": trained.config.train_prior},
         **{"topic_words": trained.topic_words(10), "input": "reviews.csv", "text_column": "review"},
         **{"kept_columns": ["id"], "only_counterfactuals": False},

@@ -17,7 +17,7 @@ from support.tiny import REPOSITORY
 
 from modeling_topic_cfd import CausalTrainingArguments
 from modeling_topic_cfd.experiments import runner
-from modeling_topic_cfd.inference import checkpoint, detector
+from modeling_topic_cfd.inference import detector, ready
 
 PAGES = [REPOSITORY / "README.md", REPOSITORY / "CONTRIBUTING.md", *sorted((REPOSITORY / "docs").rglob("*.md"))]
 ENCODERS = ("sentence-transformers/all-MiniLM-L6-v2", "FacebookAI/xlm-roberta-base")
@@ -100,7 +100,7 @@ def readers_folder(encoder, span_checkpoint, tmp_path, monkeypatch):
     shutil.copytree(span_checkpoint, "my-model")
     for name in ENCODERS:
         shutil.copytree(encoder, name)
-    monkeypatch.setattr(checkpoint, "ready_checkpoint", lambda: span_checkpoint)
+    monkeypatch.setattr(ready, "unpacked", lambda name: span_checkpoint)
 
 
 @pytest.fixture

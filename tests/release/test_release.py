@@ -55,7 +55,7 @@ def test_a_model_gives_the_same_results(expected, name):
 
 def test_a_packed_detector_gives_the_same_results(expected, tmp_path, monkeypatch):
     monkeypatch.setattr(adapter, "hf_hub_download", lambda name, file, revision=None: tmp_path / "encoder" / file)
-    monkeypatch.setattr(ready, "FOLDER", tmp_path / "packed")
+    monkeypatch.setitem(ready.FOLDERS, ready.DEFAULT, tmp_path / "packed")
     monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(tmp_path / "cache"))
     assert_holds(Detector(engine="torch").detect(expected["texts"]), expected["lora"], 5e-3)  # it is in float16
 

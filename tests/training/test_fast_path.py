@@ -98,3 +98,10 @@ def test_bfloat16_needs_the_instructions_and_a_wide_encoder(monkeypatch, has_it,
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": has_it})
     monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
     assert gains_from_bfloat16(width) == expected
+
+
+def test_lora_from_a_layer_leaves_the_layers_below_it_as_they_were(encoder, tmp_path):
+    changed = changed_by_training(encoder, tmp_path, lora_rank=2, lora_from_layer=1)
+    assert {name.split(".")[3] for name in changed if name.startswith("backbone.")} == {"1"}
+    with pytest.raises(InputError, match="layers go from 0 to 1"):
+        new_trainer(encoder, tmp_path, lora_rank=2, lora_from_layer=2).train()

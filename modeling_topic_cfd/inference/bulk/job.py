@@ -16,6 +16,7 @@ from ...formats.summary import Counts, Skipped, Summary
 from ...formats.writers import Csv, Format, JsonLines, TerminalTable, format_name
 from ...tables.documents import Texts, chunked, count_rows
 from ...text.sentences import is_blank
+from .. import ready
 from ..detector import Detector
 from .output import Output, resumable_file, standard_output
 from .processes import Processes
@@ -119,7 +120,8 @@ class _Job:
         options, detector, texts = self.options, self.detector, self.texts
         return Summary(
             **asdict(counts),
-            model=options.model,
+            model=options.model or ready.DEFAULT,
+            origin=detector.origin,
             engine=detector.engine,
             labels=detector.label_names,
             threshold=options.threshold,

@@ -12,6 +12,7 @@ from ..decision import Decision
 # `logits`, and from a model that has them `topic_proportions` and `span_logits`.
 Scores = dict[str, np.ndarray]
 OUTPUT_NAMES = ("logits", "topic_proportions", "span_logits")
+_ROUNDING = 1e-6
 
 # Padding beyond this share of the budget costs more than starting another batch.
 _MOST_PADDING = 1 / 32
@@ -45,6 +46,16 @@ class Engine(ABC):
                 part["span_logits"] = np.fromiter(part["span_logits"], dtype=object)
         input_order = np.argsort(np.concatenate(batches))
         return {name: np.concatenate([part[name] for part in parts])[input_order] for name in parts[0]}
+
+
+class TopicCheck:
+    """Tells the sentences with no word that the topic model knows: they get the proportions of no text at all."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._of_nothing = engine.score([""], Decision()).get("topic_proportions")
+
+    def has_topic(self, proportions: np.ndarray) -> np.ndarray:
+        return np.abs(proportions - self._of_nothing).max(axis=-1) > _ROUNDING
 
 
 class EnsembleEngine(Engine):

@@ -1,37 +1,45 @@
-"""The detector that ships in this package, as an adapter over a public encoder."""
+"""The detectors that ship in this package, each as an adapter over a public encoder."""
 
 import logging
+import os
 import shutil
 from pathlib import Path
 
 import xxhash
 
 from ... import __version__
+from ...errors import InputError
 from ..cache import built_once
 
 logger = logging.getLogger(__name__)
 
-FOLDER = Path(__file__).parent
+_PREFIX = "ready:"
+DEFAULT = "ready:base"
 SETTINGS_FILE = "detector.json"
 WEIGHTS_FILE = "detector.safetensors"
 CARD_FILE = "README.md"
-TERMS = (
-    "The ready detector was trained on the Amazon Multilingual Counterfactual Dataset, so its weights are for "
-    "non-commercial use only (CC BY-NC 4.0). For other use, train on your own data with `topic-cfd train`, and name "
-    "that model with --model."
-)
+HOME = Path(__file__).parent
+FOLDERS = {_PREFIX + settings.parent.name: settings.parent for settings in sorted(HOME.glob(f"*/{SETTINGS_FILE}"))}
 
 
-def ready_checkpoint() -> Path:
+def resolve(model: str | os.PathLike[str]) -> str | os.PathLike[str]:
+    """The folder of a ready detector. Any other model's name comes back as it is."""
+    return unpacked(str(model)) if str(model).startswith(_PREFIX) else model
+
+
+def unpacked(name: str) -> Path:
     """An ordinary, complete checkpoint. Only the first call on a machine needs the network."""
+    if name not in FOLDERS:
+        raise InputError(f"There is no ready detector {name!r}. Choose {' or '.join(FOLDERS)}.")
+    packed = FOLDERS[name]
 
     def build(folder: Path) -> None:
         from .adapter import unpack
 
-        logger.warning(f"{TERMS}\nSetting it up, which happens once and downloads its encoder.")
-        unpack(FOLDER, folder)
-        shutil.copyfile(FOLDER / CARD_FILE, folder / CARD_FILE)
+        logger.warning(f"Setting up {name}, which happens once and downloads its encoder.")
+        unpack(packed, folder)
+        shutil.copyfile(packed / CARD_FILE, folder / CARD_FILE)
 
     # The settings hold the hash of the weights.
-    detector = xxhash.xxh64_hexdigest((FOLDER / SETTINGS_FILE).read_bytes())
+    detector = xxhash.xxh64_hexdigest((packed / SETTINGS_FILE).read_bytes())
     return built_once("detectors", f"{detector}-{__version__}", "checkpoint", build)[0]

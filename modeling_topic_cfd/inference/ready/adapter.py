@@ -39,6 +39,7 @@ def pack(checkpoint: Path, rank: int, output: Path) -> None:
             tensors[key] = tensor
         elif not torch.equal(tensor, original[key]):
             tensors[f"{key}.lora_B"], tensors[f"{key}.lora_A"] = _factors(key, tensor - original[key], rank)
+    output.mkdir(exist_ok=True)
     halved = {key: tensor.half().contiguous() for key, tensor in tensors.items()}
     save_file(halved, output / WEIGHTS_FILE, metadata={"format_version": str(FORMAT_VERSION)})
     settings = {

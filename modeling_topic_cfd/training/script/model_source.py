@@ -10,6 +10,8 @@ from huggingface_hub import try_to_load_from_cache
 from transformers import AutoConfig, AutoTokenizer, PreTrainedTokenizerBase
 
 from ...errors import InputError, first_line
+from ...formats.origin import Origin
+from ...inference import ready
 from ...model.configuration_topic_causal import TopicCausalConfig
 from ...model.ensemble_file import ENSEMBLE_FILE
 from ...model.modeling_topic_causal import TopicCausalForSequenceClassification
@@ -19,7 +21,7 @@ from .run_options import ModelArguments
 class ModelSource:
     def __init__(self, arguments: ModelArguments) -> None:
         self.arguments = arguments
-        self.name = str(arguments.model_name_or_path)
+        self.name = str(ready.resolve(str(arguments.model_name_or_path)))
         self.hub_options = {"revision": arguments.model_revision, "cache_dir": arguments.cache_dir}
 
     def local_label_names(self) -> list[str] | None:
@@ -62,6 +64,8 @@ class ModelSource:
         with self._explaining_failure():
             if trained:
                 model = TopicCausalForSequenceClassification.from_pretrained(self.name, dtype="float32", **options)
+                if origin := Origin.from_json(model.config.origin):
+                    origin.announce()
             else:
                 options |= {"id2label": dict(enumerate(label_names)), **self.arguments.architecture}
                 model = TopicCausalForSequenceClassification.from_backbone(self.name, **options)

@@ -182,8 +182,8 @@ def _predict(trainer: CausalTrainer, corpus: Corpus, clues: Clues) -> None:
     probabilities = softmax(logits_of(output.predictions)[positions].astype(float), axis=1)
     details: list[dict[str, Any]] = [{} for _ in positions]
     if trainer.model.topic_model is not None:
-        proportions = TopicCorpus(test["input_ids"][:], []).proportions(trainer.model.topic_model)
-        details = [{"topic": topic} for topic in proportions.argmax(axis=1).tolist()]
+        topics = TopicCorpus(test["input_ids"][:], []).leading_topics(trainer.model.topic_model)
+        details = [{"topic": topic} for topic in topics]
     if config.span_head:
         for detail, text, shares, position in zip(details, test["text"], probabilities, positions, strict=True):
             spans = trainer.decode_spans(text, output.predictions[1][position]) if shares.argmax() == 1 else None

@@ -1,0 +1,30 @@
+"""Which ready detector a model is, or comes from. Checkpoints and summary files both store it."""
+
+import logging
+from dataclasses import dataclass
+from typing import Any, Self
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Origin:
+    detector: str
+    version: int
+    license: str  # as the Hub spells it
+    commercial: bool
+    fine_tuned: bool = False
+
+    @classmethod
+    def from_json(cls, stated: dict[str, Any] | None) -> Self | None:
+        return cls(**stated) if stated else None
+
+    def __str__(self) -> str:
+        name = f"{self.detector}, version {self.version}"
+        subject = f"This model was fine-tuned from {name}" if self.fine_tuned else f"The detector is {name}"
+        use = "allow commercial use" if self.commercial else "are for non-commercial use only"
+        return f"{subject}, whose weights {use} ({self.license.upper()})."
+
+    def announce(self) -> None:
+        # A restriction is a warning, so that programs show it without setting up logging.
+        logger.log(logging.INFO if self.commercial else logging.WARNING, str(self))
