@@ -55,6 +55,7 @@ nav:
   - How-to guides:
       - Detect counterfactuals: docs/detecting.md
       - Estimate rates: docs/rates.md
+      - Label sentences: docs/labelling-guide.md
       - Write a report: docs/reports.md
       - Explain a sentence: docs/explaining.md
       - Train a model: docs/training.md
