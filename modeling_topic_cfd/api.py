@@ -10,6 +10,7 @@ from .estimation.labelled_sample import read_samples
 from .estimation.rates import Rates, check_rates_file, rates_by, write_rates
 from .files import check_output, named_after, write_whole
 from .formats.detections import UNITS, Detections
+from .wish_ranking.results import Ranking
 
 
 def rates(
@@ -51,6 +52,46 @@ def rates(
     if output:
         write_rates(rows, output)
     return Rates(detections.label, rows)
+
+
+def wishes(
+    file: Path,
+    *,
+    by: Sequence[str] = (),
+    rating: str | None = None,
+    cluster: str | None = None,
+    groups: Path | None = None,
+    save_groups: Path | None = None,
+    encoder: str | None = None,
+    output: Path | None = None,
+    sentences: Path | None = None,
+) -> Ranking:
+    """Group the finds by what is wished for, and rank the groups by documents.
+
+    Args:
+        file: The output of `topic-cfd detect`.
+        by: Each is a column to rank within, or a cross of two, as in `"category,date:month"`.
+        rating: The column of ratings. By default one that is named like one.
+        cluster: Whose repeated wishes count for less in intervals and marks: a column, or `"document"`. By default an
+            author column if there is one.
+        groups: A file of saved groups to apply. Wishes that fit none of them are marked as new.
+        save_groups: A .yaml file to save the groups in: a new one, or `groups` to add the new wishes to it.
+        encoder: A sentence encoder's folder, or its name on the Hub.
+        output: A .csv or .jsonl file to write the ranking to.
+        sentences: A .csv or .jsonl file to write every find to, with its wish.
+    """
+    from .wish_ranking.output import check_files, write_ranking, write_sentences
+    from .wish_ranking.ranking import rank_wishes
+
+    check_files(file, output, sentences)
+    ranking = rank_wishes(
+        Detections(file), by=by, rating=rating, cluster=cluster, groups=groups, save_groups=save_groups, encoder=encoder
+    )
+    if output:
+        write_ranking(ranking, output)
+    if sentences:
+        write_sentences(ranking, sentences)
+    return ranking
 
 
 def report(file: Path, *, output: Path | None = None, title: str | None = None, **options: Any) -> Path:

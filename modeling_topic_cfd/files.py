@@ -16,12 +16,12 @@ def named_after(source: Path, ending: str) -> Path:
     return source.parent / (uncompressed_name(source).stem + ending)
 
 
-def check_output(path: Path, suffixes: tuple[str, ...], inputs: Iterable[Path]) -> None:
+def check_output(path: Path, suffixes: tuple[str, ...], inputs: Iterable[Path], flag: str = "--output") -> None:
     """To be called before the work, so that a mistake costs no time."""
     if path.is_dir() or path.suffix.lower() not in suffixes:
-        raise InputError(f"--output {path}: name a {' or '.join(suffixes)} file.")
+        raise InputError(f"{flag} {path}: name a {' or '.join(suffixes)} file.")
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-        raise InputError(f"--output {path} is an input file. Name another.")
+        raise InputError(f"{flag} {path} is an input file. Name another.")
 
 
 def write_whole(path: Path, text: str) -> None:

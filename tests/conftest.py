@@ -31,6 +31,13 @@ def encoder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def sentence_encoder(tmp_path_factory):
+    from support.wishes import save_sentence_encoder
+
+    return save_sentence_encoder(tmp_path_factory.mktemp("sentence-encoder"))
+
+
+@pytest.fixture(scope="session")
 def tokenizer(encoder):
     from transformers import AutoTokenizer
 
@@ -120,5 +127,17 @@ def rates(command, tmp_path):
         command("rates", *arguments, "--output", tmp_path / "rates.jsonl")
         rows = map(json.loads, (tmp_path / "rates.jsonl").read_text("utf-8").splitlines())
         return {(row["unit"], row["group"]): row for row in rows}
+
+    return run
+
+
+@pytest.fixture
+def wishes(command, sentence_encoder, tmp_path):
+    """Run `topic-cfd wishes`, and give the lines of its output."""
+    from support.wishes import read_lines
+
+    def run(*arguments):
+        command("wishes", *arguments, "--encoder", sentence_encoder, "--output", tmp_path / "wishes.jsonl")
+        return read_lines(tmp_path / "wishes.jsonl")
 
     return run

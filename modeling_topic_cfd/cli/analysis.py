@@ -1,7 +1,6 @@
 """`topic-cfd rates`, `sample` and `report`: the commands that read a detection output."""
 
 import argparse
-import io
 import shlex
 import sys
 from pathlib import Path
@@ -9,16 +8,16 @@ from typing import Any
 
 from ..errors import InputError, counted
 
-_FOUND_HELP = "the output of `topic-cfd detect`: JSON Lines, CSV or Parquet"
-_BY_HELP = "a column of the input, or for dates COLUMN:day, :week, :month, :quarter or :year"
+FOUND_HELP = "the output of `topic-cfd detect`: JSON Lines, CSV or Parquet"
+BY_HELP = "a column of the input, or for dates COLUMN:day, :week, :month, :quarter or :year"
 
 
 def add_rates_options(parser: argparse.ArgumentParser) -> None:
     parser.description = "Give the share of sentences and of documents that are counterfactual, with 95% intervals."
-    parser.add_argument("file", type=_user_path, help=_FOUND_HELP)
+    parser.add_argument("file", type=user_path, help=FOUND_HELP)
     _add_shared_options(parser, "the whole file only")
     parser.add_argument("--unit", choices=("sentence", "document"), help="what is counted (default: both)")
-    parser.add_argument("--output", type=_user_path, help="a .csv or .jsonl file (default: a table on standard output)")
+    parser.add_argument("--output", type=user_path, help="a .csv or .jsonl file (default: a table on standard output)")
     parser.set_defaults(command=rates)
 
 
@@ -26,25 +25,24 @@ def rates(options: argparse.Namespace) -> None:
     from .. import api
     from ..estimation.rates import reading_notes
     from .rate_table import as_text
+    from .terminal import show
 
-    found = api.rates(options.file, **_given(options, "by", "cluster", "sample", "unit", "output"))
+    found = api.rates(options.file, **given(options, "by", "cluster", "sample", "unit", "output"))
     if options.output:
         print(f"Wrote {options.output}.", *reading_notes(found.rows), sep="\n", file=sys.stderr)
         return
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    print(as_text(found.rows, found.label), "", *reading_notes(found.rows), sep="\n")
+    show(as_text(found.rows, found.label), "", *reading_notes(found.rows))
 
 
 def add_sample_options(parser: argparse.ArgumentParser) -> None:
     parser.description = "Draw a sample to label, stratified by probability. It corrects rates and can be trained on."
-    parser.add_argument("file", type=_user_path, help=_FOUND_HELP)
-    parser.add_argument("--output", type=_user_path, help="a new .csv file (default: FILE's name with .sample.csv)")
+    parser.add_argument("file", type=user_path, help=FOUND_HELP)
+    parser.add_argument("--output", type=user_path, help="a new .csv file (default: FILE's name with .sample.csv)")
     parser.add_argument("--size", type=int, default=400, help="how many sentences or documents (default: 400)")
     parser.add_argument(
         "--unit", choices=("sentence", "document"), default="sentence", help="the rate to correct (default: sentence)"
     )
-    parser.add_argument("--by", metavar="COLUMN", help=f"draw evenly from these groups, such as languages: {_BY_HELP}")
+    parser.add_argument("--by", metavar="COLUMN", help=f"draw evenly from these groups, such as languages: {BY_HELP}")
     parser.add_argument("--seed", type=int, default=0, help="default: 0")
     parser.set_defaults(command=sample)
 
@@ -76,10 +74,10 @@ def sample(options: argparse.Namespace) -> None:
 
 def add_report_options(parser: argparse.ArgumentParser) -> None:
     parser.description = "Write one self-contained HTML page about a detection output or a training run."
-    parser.add_argument("file", type=_user_path, help=f"{_FOUND_HELP}; or a training run's folder")
+    parser.add_argument("file", type=user_path, help=f"{FOUND_HELP}; or a training run's folder")
     parser.add_argument(
         "--output",
-        type=_user_path,
+        type=user_path,
         help="an .html file (default: FILE's name with .html, or report.html in the folder)",
     )
     parser.add_argument("--title", help="the page's heading")
@@ -95,20 +93,20 @@ def report(options: argparse.Namespace) -> None:
     from .. import api
 
     names = ("output", "title", "by", "cluster", "sample", "refit_topics", "num_topics", "model", "max_rows")
-    print(f"Wrote {api.report(options.file, **_given(options, *names))}.", file=sys.stderr)
+    print(f"Wrote {api.report(options.file, **given(options, *names))}.", file=sys.stderr)
 
 
-def _given(options: argparse.Namespace, *names: str) -> dict[str, Any]:
+def given(options: argparse.Namespace, *names: str) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(options, name)) is not None}
 
 
-def _user_path(text: str) -> Path:
+def user_path(text: str) -> Path:
     return Path(text).expanduser()
 
 
 def _add_shared_options(parser: argparse.ArgumentParser, default_grouping: str) -> None:
     parser.add_argument(
-        "--by", action="append", metavar="COLUMN", help=f"{_BY_HELP}; may be repeated (default: {default_grouping})"
+        "--by", action="append", metavar="COLUMN", help=f"{BY_HELP}; may be repeated (default: {default_grouping})"
     )
     parser.add_argument(
         "--cluster",
@@ -119,7 +117,7 @@ def _add_shared_options(parser: argparse.ArgumentParser, default_grouping: str) 
         "--sample",
         action="append",
         default=[],
-        type=_user_path,
+        type=user_path,
         metavar="FILE",
         help="a labelled file from `topic-cfd sample`, for corrected rates; one for each unit",
     )

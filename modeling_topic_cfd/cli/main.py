@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from .. import __version__
-from . import analysis, detect, experiment, explain, export, train
+from . import analysis, detect, experiment, explain, export, train, wishes
 from .console import USER_ERROR, run_command
 
 
@@ -24,6 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     commands.add_parser("train", help="train, evaluate and predict; the same as run_cfd.py")
     detect.add_options(commands.add_parser("detect", help="classify sentences"))
+    wishes.add_options(commands.add_parser("wishes", help="rank what is wished for in a detection output"))
     analysis.add_rates_options(commands.add_parser("rates", help="the share of counterfactuals in a detection output"))
     analysis.add_sample_options(commands.add_parser("sample", help="draw sentences to label, for corrected rates"))
     analysis.add_report_options(

@@ -35,13 +35,13 @@ def group_by(detections: Detections, wanted: str) -> Column:
     """`wanted` is a column, or a column of dates and a period: "date:month"."""
     name, _, period = wanted.rpartition(":")
     if not name or _match(detections, wanted):
-        column = _named(detections, wanted, "--by")
+        column = named_column(detections, wanted, "--by")
         # "en" and "EN" are one language.
         spelling: dict[str, str] = {}
         keys = list(map(str.casefold, column.values)) if is_by_language(column) else column.values
         names = [spelling.setdefault(key, value) or EMPTY for key, value in zip(keys, column.values, strict=True)]
         return _sorted(column.name, column.codes, names)
-    column = _named(detections, name, "--by")
+    column = named_column(detections, name, "--by")
     if period not in PERIODS:
         raise InputError(f"--by {wanted}: the period must be one of {', '.join(PERIODS)}.")
     dates, is_ambiguous = parse_dates(column.values)
@@ -81,7 +81,7 @@ def cluster_column(detections: Detections, wanted: str | None) -> Column | None:
     if wanted == DOCUMENT and wanted not in detections.columns:
         return None
     if wanted is not None:
-        return _named(detections, wanted, "--cluster")
+        return named_column(detections, wanted, "--cluster")
     authors = [column for name, column in detections.columns.items() if _AUTHOR_NAME.fullmatch(name_key(name))]
     # One with fewer values than another holds kinds of author.
     finest = max(authors, key=lambda column: len(column.values), default=None)
@@ -96,6 +96,10 @@ def cluster_numbers(column: Column) -> np.ndarray:
     return np.where(blank, len(column.values) + np.arange(len(column.codes)), column.codes)
 
 
+def has_column(detections: Detections, name: str) -> bool:
+    return _match(detections, name) is not None
+
+
 def _match(detections: Detections, name: str) -> Column | None:
     similar = [column for other, column in detections.columns.items() if name_key(other) == name_key(name)]
     exact = detections.columns.get(name) or detections.columns.get(f"input_{name}")
@@ -103,7 +107,7 @@ def _match(detections: Detections, name: str) -> Column | None:
     return exact or (similar[0] if len(similar) == 1 and ":" not in name else None)
 
 
-def _named(detections: Detections, name: str, option: str) -> Column:
+def named_column(detections: Detections, name: str, option: str) -> Column:
     if column := _match(detections, name):
         return column
     fix = f"Set {option} to one of: {listed(detections.columns)}"

@@ -1,8 +1,5 @@
 """The share of sentences or documents that are counterfactual, overall and by group."""
 
-import csv
-import io
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -10,10 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..files import check_output, write_whole
 from ..formats.detections import Column, Detections
-from ..tables.csv_cells import as_csv_cell
+from ..formats.result_files import check_result_file, write_results
 from .correction import LEAST_OWN_LABELS, NONE, POOLED, Correction, Labels, correct
 from .grouping import DOCUMENT, cluster_numbers, is_by_language
 from .intervals import Estimates, count_groups
@@ -127,23 +122,9 @@ def reading_notes(rates: list[Rate]) -> list[str]:
     return notes
 
 
-_FIELDS = [field.name for field in fields(Rate)]
-
-
 def check_rates_file(path: Path, inputs: Iterable[Path]) -> None:
-    """Earlier rates may be replaced. Anything else could be a labelled sample."""
-    check_output(path, (".csv", ".jsonl"), inputs)
-    if path.exists():
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            start = file.read(20)
-        if start and not start.startswith(("unit,by,", '{"unit": ')):
-            raise InputError(f"--output {path} holds something other than rates. Name another, or delete it first.")
+    check_result_file(path, inputs, "rates", ("unit", "by"))
 
 
 def write_rates(rates: list[Rate], path: Path) -> None:
-    text = io.StringIO()
-    if path.suffix.lower() == ".csv":
-        csv.writer(text).writerows([_FIELDS, *(map(as_csv_cell, vars(rate).values()) for rate in rates)])
-    else:
-        text.writelines(json.dumps(vars(rate), ensure_ascii=False) + "\n" for rate in rates)
-    write_whole(path, text.getvalue())
+    write_results(path, [field.name for field in fields(Rate)], map(vars, rates))

@@ -44,12 +44,10 @@ class Format(ABC):
 
 class JsonLines(Format):
     def encode(self, findings: Sequence[Finding]) -> bytes:
-        dumps, kept = json.JSONEncoder(ensure_ascii=False).encode, self.columns.kept
-        lines = "".join(
-            dumps(result | {name: json_value(cells[position]) for name, position, _ in kept}) + "\n"
-            for result, cells in findings
-        )
-        return _LINE_SEPARATORS.sub(lambda match: f"\\u{ord(match[0]):04x}", lines).encode()
+        kept = self.columns.kept
+        return json_lines(
+            result | {name: json_value(cells[position]) for name, position, _ in kept} for result, cells in findings
+        ).encode()
 
 
 class Csv(Format):
@@ -90,6 +88,12 @@ class TerminalTable(Format):
         line = f"{row:>7}  {label:<{self._label_width}}  {probability:>11}  {topic:>5}  {' '.join(text.split())}"
         # A terminal would obey the escape sequences in a text.
         return _CONTROLS.sub("\ufffd", line) + "\n"
+
+
+def json_lines(records: Iterable[dict[str, Any]]) -> str:
+    dumps = json.JSONEncoder(ensure_ascii=False).encode
+    lines = "".join(dumps(record) + "\n" for record in records)
+    return _LINE_SEPARATORS.sub(lambda match: f"\\u{ord(match[0]):04x}", lines)
 
 
 def _csv_value(cell: Any) -> Any:

@@ -1,0 +1,1 @@
+"""Grouping the finds by what is wished for, and ranking the groups."""

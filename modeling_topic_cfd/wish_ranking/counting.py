@@ -1,0 +1,128 @@
+"""From sets of finds to wishes with shares and ratings."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..errors import InputError, listed
+from ..estimation.grouping import cluster_numbers, named_column
+from ..estimation.intervals import exact_interval
+from ..formats.detections import Column, Detections
+from ..tables.columns import name_key
+from .results import KINDS, Find, Rating, Share, Wish
+
+QUOTES = 3
+_LONGEST_QUOTE = 140
+_QUOTE_CANDIDATES = 12
+_RATING_NAME = re.compile("(review|overall|user|customer|star)?(rating|stars?|score|overall)|sterne|bewertung|評価|星")
+_FIRST_NUMBER = re.compile(r"(?:5つ星のうち)?(-?\d+(?:[.,]\d+)?)")  # also of "4,0 von 5 Sternen"
+
+
+@dataclass(frozen=True)
+class Population:
+    """The documents that a share is taken of: all of them, or a slice."""
+
+    size: int | None
+    rated: int = 0  # 0 unless the file has all of them
+    rating_sum: float = 0.0
+
+
+class Tally:
+    """Counts documents. Its arrays have an entry for each one in the file."""
+
+    def __init__(self, detections: Detections, rating: Column | None, authors: Column | None) -> None:
+        self.has_all = detections.why_no_rates() is None
+        self._ratings = np.full(len(detections.rows), np.nan) if rating is None else _numbers(rating)[rating.codes]
+        self._authors = None if authors is None else cluster_numbers(authors)
+        summary = detections.summary
+        if self.has_all:
+            [self.everything] = self.populations(np.zeros(len(detections.rows), int), 1)
+        else:
+            self.everything = Population(
+                summary.documents if summary and summary.rows_written == len(detections) else None
+            )
+
+    def populations(self, codes: np.ndarray, count: int) -> list[Population]:
+        if not self.has_all:
+            return [Population(None)] * count
+        weights = (None, ~np.isnan(self._ratings), np.nan_to_num(self._ratings))
+        sums = (np.bincount(codes, weight, count) for weight in weights)
+        return [Population(int(size), int(rated), float(total)) for size, rated, total in zip(*sums, strict=True)]
+
+    def repetition(self, documents: np.ndarray) -> float:
+        """How many of these documents count as one, because an author who has a wish tends to repeat it."""
+        if self._authors is None or not len(documents):
+            return 1.0
+        return float((np.unique(self._authors[documents], return_counts=True)[1] ** 2).sum() / len(documents))
+
+    def wish(self, name: str, kind: str, finds: list[Find], among: Population, is_new: bool = False) -> Wish:
+        """Still without a rank."""
+        documents = documents_of(finds)
+        share, rating = self._share(documents, among), self._rating(documents, among)
+        return Wish(None, name, kind, finds, _quotes(finds), share, rating, is_new)
+
+    def _share(self, documents: np.ndarray, among: Population) -> Share | None:
+        if not among.size:
+            return None
+        size = among.size / self.repetition(documents)
+        return Share(*map(float, exact_interval(np.array(len(documents) / among.size), np.array(size))))
+
+    def _rating(self, documents: np.ndarray, among: Population) -> Rating | None:
+        given = self._ratings[documents]
+        given = given[~np.isnan(given)]
+        if not len(given):
+            return None
+        others = among.rated - len(given)
+        rest = float(among.rating_sum - given.sum()) / others if others > 0 else None
+        return Rating(float(given.mean()), len(given), rest)
+
+
+def documents_of(finds: Iterable[Find]) -> np.ndarray:
+    return np.array(sorted({find.document for find in finds}), int)
+
+
+def ranked(wishes: Sequence[Wish]) -> list[tuple[int, Wish]]:
+    """The wishes in order and with their ranks, each with the position that it had. Ties keep their order."""
+    order = sorted(enumerate(wishes), key=lambda entry: (KINDS.index(entry[1].kind), -entry[1].documents))
+    ranks: Counter[str] = Counter()
+    result = []
+    for position, wish in order:
+        ranks[wish.kind] += 1
+        result.append((position, replace(wish, rank=ranks[wish.kind])))
+    return result
+
+
+def rating_column(detections: Detections, wanted: str | None) -> Column | None:
+    """Unasked, a column that is named like a rating and holds numbers."""
+    if wanted is None:
+        named = (column for name, column in detections.columns.items() if _RATING_NAME.fullmatch(name_key(name)))
+        return next(filter(_holds_numbers, named), None)
+    column = named_column(detections, wanted, "--rating")
+    if not _holds_numbers(column):
+        raise InputError(f"--rating {wanted}: the column has no numbers ({listed(column.values, 3)}).")
+    return column
+
+
+def _numbers(column: Column) -> np.ndarray:
+    matches = map(_FIRST_NUMBER.match, column.values)
+    return np.array([float(match[1].replace(",", ".")) if match else np.nan for match in matches])
+
+
+def _holds_numbers(column: Column) -> bool:
+    filled = np.array(list(map(bool, column.values)), bool)[column.codes]
+    return bool(np.isfinite(_numbers(column))[column.codes].sum() > filled.sum() / 2)
+
+
+def _quotes(finds: list[Find]) -> list[Find]:
+    """Typical, short where there is a choice, and each in other words and from another document."""
+    typical = sorted(finds[:_QUOTE_CANDIDATES], key=lambda find: len(find.sentence) > _LONGEST_QUOTE)
+    quotes: list[Find] = []
+    for find in [*typical, *finds[_QUOTE_CANDIDATES:]]:
+        if all(find.row != quote.row and name_key(find.sentence) != name_key(quote.sentence) for quote in quotes):
+            quotes.append(find)
+        if len(quotes) == QUOTES:
+            break
+    return quotes

@@ -1,0 +1,73 @@
+"""A ranking as flat records, and the files that hold them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from ..formats.result_files import check_result_file, write_results
+from .results import Ranking, Wish
+
+Record = dict[str, Any]
+
+WISH_FIELDS = (
+    *("rank", "name", "kind", "documents", "share", "low", "high", "rating", "rating_of_rest"),
+    *("by", "group", "new", "unusual", "rising_since", "quotes", "rows"),
+)
+SENTENCE_FIELDS = ("sentence", "name", "kind", "rank", "clause", "row", "start")
+
+
+def wish_records(ranking: Ranking) -> Iterator[Record]:
+    """Those of the whole file, then those of each slice."""
+    rising = {
+        (rise.wish.kind, rise.wish.rank): rise.since
+        for breakdown in ranking.breakdowns
+        for rise in breakdown.rises
+        if rise.within is None
+    }
+    for wish in [*ranking.wishes, *ranking.unranked]:
+        yield _record(wish) | {"rising_since": rising.get((wish.kind, wish.rank))}
+    for breakdown in ranking.breakdowns:
+        for part in breakdown.slices:
+            for standing in part.standings:
+                yield _record(standing.here) | {
+                    "by": ",".join(breakdown.columns),
+                    "group": part.name,
+                    "unusual": standing.is_unusual,
+                    "rising_since": standing.rising_since,
+                }
+
+
+def sentence_records(ranking: Ranking) -> Iterator[Record]:
+    for wish in [*ranking.wishes, *ranking.unranked]:
+        for find in wish.finds:
+            values = (find.sentence, wish.name, wish.kind, wish.rank, find.sentence[slice(*find.clause)])
+            yield dict(zip(SENTENCE_FIELDS, (*values, find.row, find.start), strict=True))
+
+
+def check_files(detections: Path, ranking: Path | None, sentences: Path | None) -> None:
+    if ranking and sentences and ranking.resolve() == sentences.resolve():
+        raise InputError(f"--output and --sentences both name {ranking}. Name two files.")
+    if ranking:
+        check_result_file(ranking, [detections], "wishes", WISH_FIELDS[:2])
+    if sentences:
+        check_result_file(sentences, [detections], "the sentences of wishes", SENTENCE_FIELDS[:2], "--sentences")
+
+
+def write_ranking(ranking: Ranking, path: Path) -> None:
+    write_results(path, WISH_FIELDS, wish_records(ranking))
+
+
+def write_sentences(ranking: Ranking, path: Path) -> None:
+    write_results(path, SENTENCE_FIELDS, sentence_records(ranking))
+
+
+def _record(wish: Wish) -> Record:
+    record: Record = dict.fromkeys(WISH_FIELDS)
+    record |= {"rank": wish.rank, "name": wish.name, "kind": wish.kind, "documents": wish.documents, "new": wish.is_new}
+    record |= {"quotes": [quote.sentence for quote in wish.quotes], "rows": wish.rows}
+    if wish.share:
+        record |= {"share": wish.share.value, "low": wish.share.low, "high": wish.share.high}
+    if wish.rating:
+        record |= {"rating": wish.rating.mean, "rating_of_rest": wish.rating.rest}
+    return record

@@ -1,0 +1,168 @@
+"""From a detection output to a ranking."""
+
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Sequence
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from ..estimation.grouping import cluster_column
+from ..formats.detections import Detections
+from .counting import Tally, ranked, rating_column
+from .gists import Gist, gist_of, product_words
+from .groups import Encode, Phrases, PhraseSpace, group_phrases
+from .results import OTHER, PRAISE, PRODUCT, RANKED_KINDS, REGRET, Breakdown, Find, Ranking, Wish
+from .saved_groups import Group, SavedGroups, check_target
+from .trends import FALSE_MARK_CHANCE, break_down, crossed_columns
+
+DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+LEAST_DOCUMENTS = 2  # of a new group
+UNRANKED_NAMES = {
+    PRODUCT: "Wishes that fit no group",
+    REGRET: "Regrets that fit no group",
+    PRAISE: "Praise or relief",
+    OTHER: "No particular wish",
+}
+_SAMPLED_SENTENCES = 30_000
+_LONGEST_NAME = 40
+
+Member = tuple[Find, Gist]
+
+
+def rank_wishes(
+    detections: Detections,
+    *,
+    by: Sequence[str] = (),
+    rating: str | None = None,
+    cluster: str | None = None,
+    groups: Path | None = None,
+    save_groups: Path | None = None,
+    encoder: str | None = None,
+) -> Ranking:
+    """The arguments are those of `api.wishes`."""
+    if save_groups:
+        check_target(save_groups, groups)
+    saved = SavedGroups.read(groups) if groups else None
+    crosses, ratings = [crossed_columns(detections, wanted) for wanted in by], rating_column(detections, rating)
+    tally = Tally(detections, ratings, cluster_column(detections, cluster))
+    encoder = encoder or (saved.encoder if saved else DEFAULT_ENCODER)
+
+    members = list(read_finds(detections))
+    known = saved.groups if saved else []
+    grouped = group_members(members, known, _lazy_encoder(encoder))
+    wishes, unranked = _counted(grouped, members, tally, len(known) if saved else len(grouped))
+    if save_groups:
+        SavedGroups(encoder, [group for group, _ in grouped]).write(save_groups)
+    breakdowns = [break_down(wishes, columns, tally) for columns in crosses]
+    notes = list(_notes(detections, tally, breakdowns))
+    return Ranking(tally.everything.size, wishes, unranked, breakdowns, ratings.name if ratings else None, notes)
+
+
+def read_finds(detections: Detections) -> Iterator[Member]:
+    sampled = range(0, len(detections), len(detections) // _SAMPLED_SENTENCES + 1)
+    products = product_words(map(detections.sentence, sampled))
+    for index in np.flatnonzero(detections.found).tolist():
+        sentence, document = detections.sentence(index), int(detections.document[index])
+        gist = gist_of(sentence, detections.spans(index), products)
+        yield Find(document, int(detections.rows[document]), int(detections.start[index]), sentence, gist.clause), gist
+
+
+def group_members(members: Sequence[Member], known: Sequence[Group], encode: Encode) -> list[tuple[Group, list[Find]]]:
+    """The known groups and then the new ones, each with its finds, the most typical first."""
+    members_of: dict[str, dict[str, list[Member]]] = {kind: defaultdict(list) for kind in RANKED_KINDS}
+    for find, gist in members:
+        if gist.kind in RANKED_KINDS:
+            members_of[gist.kind][gist.phrase].append((find, gist))
+    all_phrases = set().union(*members_of.values(), *(group.phrases for group in known))
+    space = PhraseSpace(sorted(all_phrases), encode)
+
+    def in_order(kind: str, phrases: Phrases) -> list[Member]:
+        typicality = space.typicality(phrases) if phrases else {}
+        listed = (member for phrase in phrases for member in members_of[kind][phrase])
+        return sorted(listed, key=lambda member: (-round(typicality[member[1].phrase], 4), len(member[0].sentence)))
+
+    old: dict[str, list[Member]] = {}
+    new = []
+    for kind, by_phrase in members_of.items():
+        own = [group for group in known if group.found_kind == kind]
+        counts = {phrase: len(listed) for phrase, listed in by_phrase.items()}
+        found = group_phrases(counts, [group.phrases for group in own], space)
+        old |= {group.key: in_order(kind, phrases) for group, phrases in zip(own, found, strict=False)}
+        new += [(kind, phrases, in_order(kind, phrases)) for phrases in found[len(own) :]]
+
+    result = [(group, [find for find, _ in old[group.key]]) for group in known]
+    keys = {kind: _free_keys(kind, old) for kind in RANKED_KINDS}
+    taken = {(group.kind, group.name.casefold()) for group in known}
+    for kind, phrases, listed in sorted(new, key=lambda entry: (entry[0], -len(entry[2]))):
+        if len({find.row for find, _ in listed}) >= LEAST_DOCUMENTS:
+            name = next(name for name in _names(listed) if (kind, name.casefold()) not in taken)
+            taken.add((kind, name.casefold()))
+            result.append((Group(next(keys[kind]), name, kind, phrases), [find for find, _ in listed]))
+    return result
+
+
+def _free_keys(kind: str, taken: Container[str]) -> Iterator[str]:
+    return (key for number in count(1) if (key := f"{kind}-{number}") not in taken)
+
+
+def _names(members: Sequence[Member]) -> Iterator[str]:
+    """The members' own words, the commonest first. Of equally common ones, the most typical."""
+    wordings = [" ".join(gist.wording.split()) for _, gist in members]
+    uses = Counter(wording.casefold() for wording in wordings)
+    wordings.sort(key=lambda wording: (len(wording) > _LONGEST_NAME, -uses[wording.casefold()]))
+    names = [
+        wording[:1].upper() + wording[1:_LONGEST_NAME] + "…" * (len(wording) > _LONGEST_NAME) for wording in wordings
+    ]
+    yield from names
+    yield from (f"{names[0]} ({number})" for number in count(2))
+
+
+def _counted(
+    grouped: Sequence[tuple[Group, list[Find]]], members: Sequence[Member], tally: Tally, first_new: int
+) -> tuple[list[Wish], list[Wish]]:
+    """The ranked wishes and the rest. Groups of one name and kind become one."""
+    merged: dict[tuple[str, str, bool], tuple[Group, list[Find], bool]] = {}
+    for position, (group, finds) in enumerate(grouped):
+        key = (group.kind, group.name.casefold(), group.is_dropped)
+        merged.setdefault(key, (group, [], position >= first_new))[1].extend(finds)
+    wishes: list[Wish] = []
+    dropped: list[Wish] = []
+    for group, finds, is_new in merged.values():
+        name = f"Dropped: {group.name}" if group.is_dropped else group.name
+        wish = tally.wish(name, group.kind, finds, tally.everything, is_new)
+        (wishes if group.kind in RANKED_KINDS and not group.is_dropped else dropped).append(wish)
+    placed = {id(find) for _, finds in grouped for find in finds}
+    rest = [
+        tally.wish(name, kind, finds, tally.everything)
+        for kind, name in UNRANKED_NAMES.items()
+        if (finds := [find for find, gist in members if gist.kind == kind and id(find) not in placed])
+    ]
+    return [wish for _, wish in ranked(wishes)], rest + dropped
+
+
+def _lazy_encoder(name: str) -> Encode:
+    """A file without wishes needs neither torch nor a download."""
+
+    def encode(texts: Sequence[str]) -> np.ndarray:
+        if not texts:
+            return np.empty((0, 0), np.float32)
+        from .encoder import Encoder
+
+        return Encoder(name)(texts)
+
+    return encode
+
+
+def _notes(detections: Detections, tally: Tally, breakdowns: Sequence[Breakdown]) -> Iterator[str]:
+    yield 'Only wishes that the detector found are counted. Plain complaints, such as "too long", are not.'
+    if tally.everything.size:
+        yield f"Shares are of all {tally.everything.size:,} documents, with 95% intervals."
+    if len(detections) and (breakdowns or not tally.everything.size) and (reason := detections.why_no_rates()):
+        yield f"Some shares are left out, and nothing is marked. {reason}"
+    for breakdown in breakdowns:
+        if breakdown.comparisons:
+            yield (
+                f"The marks by {' and '.join(breakdown.columns)} allow for {breakdown.comparisons:,} comparisons: "
+                f"the chance that luck alone gives any is at most {FALSE_MARK_CHANCE:.0%}."
+            )

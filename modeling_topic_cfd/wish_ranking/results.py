@@ -1,0 +1,115 @@
+"""What a ranking of wishes consists of. Tables, files and pages are all made from these."""
+
+from dataclasses import dataclass
+
+PRODUCT, REGRET, PRAISE, OTHER = "product", "regret", "praise", "other"
+KINDS = (PRODUCT, REGRET, PRAISE, OTHER)
+RANKED_KINDS = (PRODUCT, REGRET)
+
+
+@dataclass(frozen=True, slots=True)
+class Find:
+    """A sentence that the detector flagged."""
+
+    document: int  # its position in `Detections.rows`, and so in each column's codes
+    row: int
+    start: int  # in the document
+    sentence: str
+    clause: tuple[int, int]  # where in the sentence the wish is
+
+
+@dataclass(frozen=True)
+class Share:
+    """A fraction of documents, with 95% limits."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Rating:
+    mean: float
+    rated: int  # documents
+    rest: float | None  # the mean of all other documents, if the file has them
+
+
+@dataclass(frozen=True)
+class Wish:
+    """Finds that ask for the same thing. One without a rank holds finds that are only counted."""
+
+    rank: int | None  # from 1 within its kind
+    name: str
+    kind: str
+    finds: list[Find]  # the most typical first
+    quotes: list[Find]
+    share: Share | None  # None if the file doesn't say how many documents were read
+    rating: Rating | None
+    is_new: bool  # saved groups were applied, and this is none of them
+
+    @property
+    def rows(self) -> list[int]:
+        return sorted({find.row for find in self.finds})
+
+    @property
+    def documents(self) -> int:
+        return len({find.row for find in self.finds})
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A wish within one slice."""
+
+    overall: Wish
+    here: Wish  # with the slice's own rank, finds, quotes, share and rating
+    elsewhere: float | None  # its share of the documents outside the slice
+    is_unusual: bool  # more common here than elsewhere
+    rising_since: str | None  # set if the slice's period is within a rise of this wish
+
+
+@dataclass(frozen=True)
+class Slice:
+    """The documents with one value of a column, or one pair of values."""
+
+    values: tuple[str, ...]
+    documents: int | None
+    standings: list[Standing]  # product wishes by rank, then regrets
+
+    @property
+    def name(self) -> str:
+        return " / ".join(self.values)
+
+
+@dataclass(frozen=True)
+class Rise:
+    """A wish that has been more common since some period than before it."""
+
+    wish: Wish
+    within: str | None  # in a cross, the value of the other column
+    since: str
+    before: float
+    after: float
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    columns: tuple[str, ...]  # one or two, such as "category" and "date:month"
+    period: str | None  # the one among them that holds periods
+    slices: list[Slice]
+    rises: list[Rise]
+    comparisons: int  # how many the marks allow for
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Every find is in exactly one entry of `wishes` or `unranked`."""
+
+    documents: int | None  # all that the detector read, if the file says
+    wishes: list[Wish]  # product wishes by rank, then regrets
+    unranked: list[Wish]  # what fits no group, praise, the contentless, and the groups that the user dropped
+    breakdowns: list[Breakdown]
+    rating_column: str | None
+    notes: list[str]  # what a reader of the figures needs to know
+
+    def of_kind(self, kind: str) -> list[Wish]:
+        return [wish for wish in self.wishes if wish.kind == kind]

@@ -1,0 +1,101 @@
+import pytest
+from support.wishes import write_finds
+
+JANUARY = (
+    ["I wish it had pockets."] * 5
+    + ["I wish it had a charger."] * 4
+    + ["I wish it had a cable."] * 3
+    + ["I wish it were longer."] * 2
+    + [None]
+)
+FEBRUARY = ["Wish it had an adapter.", "I wish it were shorter.", "Wish it was shorter!", "Wish it had a pocket.", None]
+
+
+@pytest.fixture
+def january(tmp_path):
+    return write_finds(tmp_path / "january.jsonl", JANUARY)
+
+
+@pytest.fixture
+def february(tmp_path):
+    return write_finds(tmp_path / "february.jsonl", FEBRUARY)
+
+
+@pytest.fixture
+def groups(january, tmp_path, wishes):
+    wishes(january, "--save-groups", tmp_path / "groups.yaml")
+    return tmp_path / "groups.yaml"
+
+
+def edit(path, old, new, encoding="utf-8", newline="\n"):
+    text = path.read_text("utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new, 1), encoding, newline=newline)
+
+
+def counts(lines):
+    return [(line["rank"], line["name"], line["documents"], line["new"]) for line in lines]
+
+
+def test_unedited_groups_give_the_same_ranking(january, groups, wishes):
+    assert wishes(january, "--groups", groups) == wishes(january)
+
+
+def test_next_month_has_the_same_groups_and_new_wishes_are_marked(february, groups, wishes):
+    assert counts(wishes(february, "--groups", groups)) == [
+        (1, "Shorter", 2, True),
+        (2, "Pockets", 1, False),
+        (3, "Charger", 1, False),
+        (4, "Cable", 0, False),
+        (5, "Longer", 0, False),
+    ]
+
+
+def test_groups_can_be_renamed_merged_and_dropped(january, groups, wishes):
+    edit(groups, '"Charger"', "Power")
+    edit(groups, '"Cable"', '"power "')
+    edit(groups, '"Pockets", kind: product, drop: no', '"Pockets", kind: product, drop: Yes')
+    edit(groups, '"Longer", kind: product', "No, kind: regret")
+    lines = wishes(january, "--groups", groups)
+    assert counts(lines) == [(1, "Power", 7, False), (1, "No", 2, False), (None, "Dropped: Pockets", 5, False)]
+    assert lines[1]["kind"] == "regret"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_is_read(encoding, january, groups, wishes):
+    edit(groups, "Pockets", "Täschchen", encoding, "\r\n")
+    assert wishes(january, "--groups", groups)[0]["name"] == "Täschchen"
+
+
+def test_extending_the_file_keeps_the_edits_and_adds_the_new_wishes(february, groups, wishes):
+    edit(groups, "Charger", "Power")
+    before = wishes(february, "--groups", groups, "--save-groups", groups)
+    after = wishes(february, "--groups", groups)
+    assert [line | {"new": False} for line in before] == after != before
+    assert "Power" in [line["name"] for line in after]
+
+
+def test_the_file_remembers_its_encoder(february, groups, command):
+    assert "New wishes (1 of 1)" in command("wishes", february, "--groups", groups).out
+
+
+def test_saved_groups_are_not_overwritten(january, groups, refusal):
+    assert "exists" in refusal("wishes", january, "--save-groups", groups)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"Pockets"', '"Pockets', "line 9"),
+        ('"Pockets"', "Pockets, please", "with the name in quotes"),
+        ('"Pockets"', '""', "product-1 has no name"),
+        ("drop: no}", "drop: maybe}", "Write yes or no"),
+        ("kind: product", "kind: idea", "'idea'"),
+        ("product-1: {name", "pockets: {name", "pockets has no phrases"),
+        ("format_version: 1", "format_version: 2", "reads up to 1"),
+        ("phrases:", "words:", "lacks 'phrases'"),
+    ],
+)
+def test_a_wrong_edit_is_named(old, new, message, january, groups, refusal):
+    edit(groups, old, new)
+    assert message in refusal("wishes", january, "--groups", groups)
