@@ -37,7 +37,8 @@ _WRITER_ANYWHERE = pattern(
     rf"(?:\b(?:i|we){ADVERBS}?|(?:^|\band|\bprob\w*|\bmaybe|\bso|\bperhaps){ADVERBS}?) ?(?P<rest>(?:should|could).*)"
 )
 _DEED = pattern(
-    rf"(?:\W*(?:had|hadn't|d|would|could|should|shouldn't|not|ve|of|been able to)\b{ADVERBS}*)*{ADVERBS}* ?{_BUYERS_DEEDS}"
+    rf"(?:\W*(?:had|hadn't|d|would|could|should|shouldn't|not|ve|of|been able to)\b{ADVERBS}*)*"
+    rf"{ADVERBS}* ?{_BUYERS_DEEDS}"
 )
 _ABILITY = pattern(
     r" (?:could|(?:was|were) able to)(?! ?(?:have|'ve|of)\b)(?! (?:\w+ly )?"
@@ -51,7 +52,8 @@ _FOREIGN_REGRET = pattern(
     + either(
         r"(ge)?kauf(t|en) bestell(t|en) (ge)?lesen (ge)?hör(t|en) nehmen genommen gewusst wissen (ge)?spar(t|en) sollen"
     )
-    + r"|(?:買|購入|注文|選|読ん|読め|確認|調べ|やめ|止め|借り|待て|にすれ|にしてお|にしと|知って).{0,10}(?:ば|べき|たら)"
+    + r"|(?:買|購入|注文|選|読ん|読め|確認|調べ|やめ|止め|借り|待て"
+    r"|にすれ|にしてお|にしと|知って).{0,10}(?:ば|べき|たら)"
 )
 _ADVICE = any_of(r"you(?!_could) your someone anyone")
 

@@ -18,11 +18,15 @@ _LETTERS = {
     3: r"x{2,}l",
 }
 _LETTER = "|".join(f"(?P<size{place + 3}>{either(words)})" for place, words in _LETTERS.items())
-_NUMBER = r"(?<=\b(?:an?|the|size|usual|regular|in|größe) )(?P<number>\d\d?)p?\b(?!['\"./%-]\d|['\"%]| ?(?:inch|star|size|lb))"
+_NUMBER = (
+    r"(?<=\b(?:an?|the|size|usual|regular|in|größe) )(?P<number>\d\d?)p?\b"
+    r"(?!['\"./%-]\d|['\"%]| ?(?:inch|star|size|lb))"
+)
 _SIZE = pattern(rf"(?<!['.\w])(?<!(?:too|runs?|is|bit|little|very|so) )(?:{_LETTER}|{_NUMBER})")
 _DOWN = any_of(r"down(sized?)? smaller kleiner\w* 小さ[いめ] サイズ(下|ダウン)")
 _UP = any_of(
-    r"(?<!(pick|end|look|stock|set|hook|read)(ed)?_(\w+_)?)up(sized?)? larger bigger größer\w* 大き[いめ] サイズ(上|アップ)"
+    r"""(?<!(pick|end|look|stock|set|hook|read)(ed)?_(\w+_)?)up(sized?)?
+    larger bigger größer\w* 大き[いめ] サイズ(上|アップ)"""
 )
 _SIZE_WORD = any_of(r"siz(e|es|ed|ing) (gone|go|went|going)_(up|down) größe nummer サイズ")
 _TOO_BIG = any_of(r"(too|runs?|bit|little|is|was)_(big|large|loose|roomy|long) huge swimming zu_(groß|weit) 大きすぎ")
