@@ -15,10 +15,10 @@ from ...formats.schema import Columns, kept_columns
 from ...formats.summary import Counts, Skipped, Summary
 from ...formats.writers import Csv, Format, JsonLines, TerminalTable, format_name
 from ...tables.documents import Texts, chunked, count_rows
-from ...text.sentences import is_blank
+from ...text.sentences import SPLITTER_VERSION, is_blank
 from .. import ready
 from ..detector import Detector
-from .output import Output, resumable_file, standard_output
+from .output import SPLITTER, Output, resumable_file, standard_output
 from .processes import Processes
 
 logger = logging.getLogger(__name__)
@@ -111,6 +111,7 @@ class _Job:
             "--threshold": options.threshold,
             "--class-prior": None if options.class_prior is None else self.detector.class_prior,
             "--no-split": not options.split,
+            SPLITTER: SPLITTER_VERSION if options.split else None,
             "--only-counterfactuals": options.only_counterfactuals,
             "text column": self.texts.column,
             "set of kept columns": [[name, position, str(kind)] for name, position, kind in self.columns.kept],

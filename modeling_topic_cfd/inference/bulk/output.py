@@ -23,6 +23,8 @@ from ...tables.documents import Chunk
 
 logger = logging.getLogger(__name__)
 
+SPLITTER = "sentence splitter"  # the one setting that no command can bring back
+
 _PROGRESS, _ROWS, _CONVERTED, _STAGED, _LOCK = "progress.json", "rows", "converted", "staged", "lock"
 
 
@@ -195,6 +197,11 @@ def _saved_progress(folder: Path) -> _Progress | None:
 
 
 def _changed(path: Path, what: str) -> InputError:
+    if what == SPLITTER:
+        return InputError(
+            f"{path} has an unfinished run that split sentences by other rules, so its rows and new ones wouldn't be "
+            "comparable. Finish it with the topic-cfd that began it, or add --restart to discard it."
+        )
     return InputError(
         f"{path} has an unfinished run with a different {what}. "
         "Run the earlier command to finish it, or add --restart to discard it."

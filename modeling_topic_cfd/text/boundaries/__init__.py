@@ -1,0 +1,1 @@
+"""The rules that decide where a sentence ends."""
