@@ -24,14 +24,15 @@ def read_labels(path: Path) -> list[Sentence]:
 
 
 def with_text(labels: list[Sentence], data_dir: Path) -> list[Sentence]:
+    return [row | {"text": review_of(row, data_dir)[int(row["start"]) : int(row["end"])]} for row in labels]
+
+
+def review_of(row: dict[str, Any], data_dir: Path) -> str:
     """Reviews are found by their hash, so any copy of a corpus will do, in any order."""
-    sentences = []
-    for row in labels:
-        review = _reviews(row["corpus"], data_dir).get(row["hash"])
-        if review is None:
-            raise InputError(f"{row['corpus']} in {data_dir} lacks the review that was labelled as row {row['row']}.")
-        sentences.append(row | {"text": review[int(row["start"]) : int(row["end"])]})
-    return sentences
+    review = _reviews(row["corpus"], data_dir).get(row["hash"])
+    if review is None:
+        raise InputError(f"{row['corpus']} in {data_dir} lacks the review that was labelled as row {row['row']}.")
+    return review
 
 
 def text_hash(text: str) -> str:
