@@ -9,12 +9,13 @@ from .estimation.grouping import cluster_column, group_by
 from .estimation.labelled_sample import read_samples
 from .estimation.rates import Rates, check_rates_file, rates_by, write_rates
 from .files import check_output, named_after, write_whole
-from .formats.detections import UNITS, Detections
+from .formats.detections import UNITS, Detections, output_paths
+from .tables.inputs import Paths
 from .wish_ranking.results import Ranking
 
 
 def rates(
-    file: Path,
+    file: Paths,
     *,
     by: Sequence[str] = (),
     cluster: str | None = None,
@@ -25,7 +26,7 @@ def rates(
     """The share of sentences and of documents that are counterfactual, with 95% intervals.
 
     Args:
-        file: The output of `topic-cfd detect`.
+        file: The output of `topic-cfd detect`, or several.
         by: Columns to group by. A column of dates takes a period, as in `"date:month"`.
         cluster: What intervals resample: a column, or `"document"`. By default an author column if there is one.
         sample: Labelled files from `topic-cfd sample`, one for each unit, for corrected rates.
@@ -33,7 +34,7 @@ def rates(
         output: A .csv or .jsonl file to write the rates to.
     """
     if output:
-        check_rates_file(output, [file, *sample])
+        check_rates_file(output, [*output_paths(file), *sample])
     detections = Detections(file)
     detections.require_all_sentences()
     groupings = [None, *(group_by(detections, name) for name in by)]
@@ -55,7 +56,7 @@ def rates(
 
 
 def wishes(
-    file: Path,
+    file: Paths,
     *,
     by: Sequence[str] = (),
     rating: str | None = None,
@@ -69,7 +70,7 @@ def wishes(
     """Group the finds by what is wished for, and rank the groups by documents.
 
     Args:
-        file: The output of `topic-cfd detect`.
+        file: The output of `topic-cfd detect`, or several.
         by: Each is a column to rank within, or a cross of two, as in `"category,date:month"`.
         rating: The column of ratings. By default one that is named like one.
         cluster: Whose repeated wishes count for less in intervals and marks: a column, or `"document"`. By default an
@@ -83,7 +84,7 @@ def wishes(
     from .wish_ranking.output import check_files, write_ranking, write_sentences
     from .wish_ranking.ranking import rank_wishes
 
-    check_files(file, output, sentences)
+    check_files(output_paths(file), output, sentences)
     ranking = rank_wishes(
         Detections(file), by=by, rating=rating, cluster=cluster, groups=groups, save_groups=save_groups, encoder=encoder
     )
@@ -94,11 +95,11 @@ def wishes(
     return ranking
 
 
-def report(file: Path, *, output: Path | None = None, title: str | None = None, **options: Any) -> Path:
+def report(file: Paths, *, output: Path | None = None, title: str | None = None, **options: Any) -> Path:
     """Write one self-contained HTML page, and give its path.
 
     Args:
-        file: The output of `topic-cfd detect`, or a training run's folder.
+        file: The output of `topic-cfd detect`, several of them, or a training run's folder.
         output: An .html file. By default it is named after `file`, or is report.html in the folder.
         title: The page's heading.
         **options: For a detection output, the other fields of `ReportOptions`.
@@ -107,15 +108,16 @@ def report(file: Path, *, output: Path | None = None, title: str | None = None, 
     from .reports.detection_report import ReportOptions, detection_report
     from .reports.training_report import training_report
 
-    is_run = file.is_dir()
-    output = output or (file / "report.html" if is_run else named_after(file, ".html"))
-    check_output(output, (".html", ".htm"), [file])
+    first, *others = files = output_paths(file)
+    is_run = first.is_dir() and not others
+    output = output or (first / "report.html" if is_run else named_after(first, ".joined" * bool(others) + ".html"))
+    check_output(output, (".html", ".htm"), files)
     if not is_run:
         settings = ReportOptions(title=title, **options)
         page = detection_report(Detections(file), settings)
     elif given := [name for name, value in options.items() if value]:
-        raise InputError(f"--{given[0].replace('_', '-')} is for a detection output, and {file} is a folder.")
+        raise InputError(f"--{given[0].replace('_', '-')} is for a detection output, and {first} is a folder.")
     else:
-        page = training_report(file, title)
+        page = training_report(first, title)
     write_whole(output, page)
     return output

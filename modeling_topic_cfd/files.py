@@ -6,6 +6,8 @@ from pathlib import Path
 
 from .errors import InputError
 
+SUMMARY_ENDING = ".summary.json"  # added to the name of a detection output
+
 
 def uncompressed_name(path: Path) -> Path:
     """reviews.csv for reviews.csv.gz."""

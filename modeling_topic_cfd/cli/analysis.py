@@ -8,13 +8,13 @@ from typing import Any
 
 from ..errors import InputError, counted
 
-FOUND_HELP = "the output of `topic-cfd detect`: JSON Lines, CSV or Parquet"
+FOUND_HELP = "one or more outputs of `topic-cfd detect`: JSON Lines, CSV or Parquet"
 BY_HELP = "a column of the input, or for dates COLUMN:day, :week, :month, :quarter or :year"
 
 
 def add_rates_options(parser: argparse.ArgumentParser) -> None:
     parser.description = "Give the share of sentences and of documents that are counterfactual, with 95% intervals."
-    parser.add_argument("file", type=user_path, help=FOUND_HELP)
+    parser.add_argument("file", nargs="+", type=user_path, help=FOUND_HELP)
     _add_shared_options(parser, "the whole file only")
     parser.add_argument("--unit", choices=("sentence", "document"), help="what is counted (default: both)")
     parser.add_argument("--output", type=user_path, help="a .csv or .jsonl file (default: a table on standard output)")
@@ -36,7 +36,7 @@ def rates(options: argparse.Namespace) -> None:
 
 def add_sample_options(parser: argparse.ArgumentParser) -> None:
     parser.description = "Draw a sample to label, stratified by probability. It corrects rates and can be trained on."
-    parser.add_argument("file", type=user_path, help=FOUND_HELP)
+    parser.add_argument("file", nargs="+", type=user_path, help=FOUND_HELP)
     parser.add_argument("--output", type=user_path, help="a new .csv file (default: FILE's name with .sample.csv)")
     parser.add_argument("--size", type=int, default=400, help="how many sentences or documents (default: 400)")
     parser.add_argument(
@@ -51,18 +51,19 @@ def sample(options: argparse.Namespace) -> None:
     from ..estimation.grouping import group_by
     from ..estimation.sample import Design, refuse_to_replace, write_sample
     from ..files import check_output, named_after
-    from ..formats.detections import Detections
+    from ..formats.detections import Detections, output_paths
 
     if options.seed < 0:
         raise InputError(f"--seed must be 0 or more, not {options.seed}.")
-    output = options.output or named_after(options.file, ".sample.csv")
-    check_output(output, (".csv",), [options.file])
+    files = output_paths(options.file)
+    output = options.output or named_after(files[0], ".sample.csv")
+    check_output(output, (".csv",), files)
     refuse_to_replace(output)
     detections = Detections(options.file)
     design = Design(detections, options.unit, group_by(detections, options.by) if options.by else None)
     drawn = write_sample(design, output, options.size, options.seed)
     whole = f" of {counted(drawn.units, 'document')}" if options.unit == "document" else ""
-    command = ["topic-cfd", "rates", str(options.file), "--sample", str(output)]
+    command = ["topic-cfd", "rates", *map(str, files), "--sample", str(output)]
     command += ["--by", options.by] if options.by else []
     print(
         f"Wrote {counted(drawn.sentences, 'sentence')}{whole} to {output}. Fill the column 'label' from the top, "
@@ -74,7 +75,7 @@ def sample(options: argparse.Namespace) -> None:
 
 def add_report_options(parser: argparse.ArgumentParser) -> None:
     parser.description = "Write one self-contained HTML page about a detection output or a training run."
-    parser.add_argument("file", type=user_path, help=f"{FOUND_HELP}; or a training run's folder")
+    parser.add_argument("file", nargs="+", type=user_path, help=f"{FOUND_HELP}; or a training run's folder")
     parser.add_argument(
         "--output",
         type=user_path,

@@ -15,10 +15,18 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     reading = parser.add_argument_group("input")
     source = reading.add_mutually_exclusive_group(required=True)
     source.add_argument(
-        "file", nargs="?", help="CSV, TSV, JSON, JSON Lines, Parquet, Excel or text; - for standard input"
+        "file",
+        nargs="*",
+        default=[],
+        help="CSV, TSV, JSON, JSON Lines, Parquet, Excel or text; several, a pattern or a folder; - for standard input",
     )
     source.add_argument("--text", action="append", help="a text to classify; may be repeated")
-    reading.add_argument("--text-column", metavar="NAME", help="the column with the text (default: the obvious one)")
+    reading.add_argument(
+        "--text-column",
+        metavar="NAME",
+        help="the column with the text, or several as title,body (default: the obvious one)",
+    )
+    reading.add_argument("--sheet", metavar="NAME", help="a workbook's sheet, or all (default: the one with the texts)")
     reading.add_argument("--encoding", metavar="NAME", help="of a text file, such as cp1252 (default: detected)")
     reading.add_argument("--no-split", dest="split", action="store_false", help="take each text as one sentence")
 
@@ -37,6 +45,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     writing.add_argument(
         "--only-counterfactuals", action="store_true", help="write no other sentences; rates need them, though"
     )
+    writing.add_argument("--bom", action="store_true", help="start CSV with the mark that tells Excel it is UTF-8")
     writing.add_argument("--restart", action="store_true", help="discard an unfinished run of this --output")
 
     model = parser.add_argument_group("model")

@@ -9,7 +9,7 @@ from .analysis import BY_HELP, FOUND_HELP, given, user_path
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.description = "Group the finds by what is wished for, and rank the groups by documents."
-    parser.add_argument("file", type=user_path, help=FOUND_HELP)
+    parser.add_argument("file", nargs="+", type=user_path, help=FOUND_HELP)
     parser.add_argument(
         "--by",
         action="append",

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from ..errors import InputError, counted, listed
 from ..model.spans import SPAN_NAMES, Span, trimmed
-from ..tables.columns import find_label_column, find_pair_columns, find_text_column, match_column, named_column
+from ..tables.columns import find_label_column, find_pair_columns, match_column, named_column
 from ..tables.table import Row, Table, Tally, cell_text
+from ..tables.text_column import find_text_column
 
 _TEXT_OPTION, _LABEL_OPTION = "--text_column_names", "--label_column_name"
 

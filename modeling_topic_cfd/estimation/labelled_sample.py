@@ -12,6 +12,7 @@ from ..data.labels import LabelMap
 from ..errors import InputError, counted, listed
 from ..formats.detections import Detections
 from ..tables.columns import match_column
+from ..tables.documents import TEXT_COLUMN
 from ..tables.reader import open_table
 from ..tables.table import cell_text
 from .correction import Labels
@@ -35,13 +36,14 @@ class _Line(NamedTuple):
     row: str
     start: str
     design: str
+    text_column: str = ""
 
 
 def read_samples(detections: Detections, paths: Iterable[Path]) -> dict[str, Labels]:
     """By the unit that each was drawn for."""
     samples: dict[str, Labels] = {}
     for path in paths:
-        lines = _lines(path)
+        lines = _lines(path, (*_NEEDED, TEXT_COLUMN) if detections.text_column_names else _NEEDED)
         design = _design(detections, path, lines)
         if design.unit in samples:
             raise InputError(f"{path} is a second sample of {design.unit}s. Paste its rows below those of the first.")
@@ -49,11 +51,11 @@ def read_samples(detections: Detections, paths: Iterable[Path]) -> dict[str, Lab
     return samples
 
 
-def _lines(path: Path) -> list[_Line]:
+def _lines(path: Path, needed: tuple[str, ...]) -> list[_Line]:
     table = open_table(path, COLUMNS)
-    indices = [index for name in _NEEDED if (index := match_column(table, name)) is not None]
-    if len(indices) < len(_NEEDED):
-        missing = listed(name for name in _NEEDED if match_column(table, name) is None)
+    indices = [index for name in needed if (index := match_column(table, name)) is not None]
+    if len(indices) < len(needed):
+        missing = listed(name for name in needed if match_column(table, name) is None)
         raise InputError(f"{path} lacks the column {missing}. Name a file from `topic-cfd sample`, with its columns.")
     rows = (row for row in table if not row.is_blank)
     lines = [_Line(table.place(row), *(cell_text(row.cells[index]).strip() for index in indices)) for row in rows]
@@ -124,9 +126,10 @@ def _sentence_index(detections: Detections, line: _Line) -> int:
     # A spreadsheet may write 1200 as "1200.0" or "1,200".
     row, start = (re.sub(r"[.,]0{1,2}$|[.,\s]", "", number) for number in (line.row, line.start))
     if re.fullmatch(r"\d{1,15} \d{1,15}", f"{row} {start}"):
-        document = int(np.searchsorted(detections.rows, int(row)))
+        document, names = int(np.searchsorted(detections.rows, int(row))), detections.text_column_names
         for index in range(*np.searchsorted(detections.document, [document, document + 1])):
-            if detections.rows[document] == int(row) and detections.start[index] == int(start):
+            in_column = not names or names[detections.text_column[index]] == line.text_column
+            if detections.rows[document] == int(row) and detections.start[index] == int(start) and in_column:
                 return index
     raise InputError(
         f"{line.place}: {detections.path} has no sentence with row {listed([line.row])} and start "

@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..files import write_whole
 from ..formats.detections import Column, Detections
 from ..tables.csv_cells import as_csv_cell
+from ..tables.documents import TEXT_COLUMN
 from .correction import LEAST_OWN_LABELS
 
 # The detector's decision is one more boundary, wherever its threshold lay.
@@ -73,8 +74,11 @@ def write_sample(design: Design, path: Path, size: int, seed: int) -> Drawn:
         for index in design.sentences_of(unit):
             row = detections.rows[detections.document[index]]
             lines.append([detections.sentence(index), "", row, detections.start[index], *place])
+            if detections.text_column_names:
+                lines[-1].append(detections.text_column_names[detections.text_column[index]])
     text = io.StringIO()
-    csv.writer(text).writerows([COLUMNS, *(map(as_csv_cell, line) for line in lines)])
+    header = [*COLUMNS, TEXT_COLUMN] if detections.text_column_names else COLUMNS
+    csv.writer(text).writerows([header, *(map(as_csv_cell, line) for line in lines)])
     refuse_to_replace(path)
     write_whole(path, text.getvalue())
     return Drawn(len(chosen), len(lines))

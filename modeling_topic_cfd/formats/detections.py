@@ -1,21 +1,25 @@
 """A detection output read back into memory, as compact arrays: a million dictionaries would take gigabytes."""
 
-import os
+import logging
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..data.labels import COUNTERFACTUAL_LABELS
 from ..errors import InputError, counted, first_line, listed
 from ..model.spans import SPAN_NAMES
+from ..tables.documents import TEXT_COLUMN
+from ..tables.inputs import Paths, matching_paths, short_names
 from ..tables.table import cell_text
 from .records import Record, read_records
 from .schema import OWN_COLUMNS
-from .summary import Summary
+from .summary import Summary, joined_summary
+
+logger = logging.getLogger(__name__)
 
 UNITS = ("sentence", "document")
 
@@ -61,17 +65,35 @@ class Units:
     probability: np.ndarray
 
 
-class Detections:
-    """The arrays have an entry for each sentence, in document order. `rows` has one for each document."""
+class _Output(NamedTuple):
+    path: Path
+    summary: Summary | None
+    records: slice  # among those of all the outputs
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path).expanduser()
-        read = self._read = _collect(self.path)
-        self.summary = Summary.beside(self.path)
-        if not read.rows and self.summary is None:
-            raise InputError(f"{self.path} is empty. Name the output of `topic-cfd detect`.")
+
+def output_paths(paths: Paths) -> list[Path]:
+    if found := [Path(name).expanduser() for name in matching_paths(paths)]:
+        return found
+    raise InputError("No file is named. Name the output of `topic-cfd detect`.")
+
+
+class Detections:
+    """The arrays have an entry for each sentence, in document order. `rows` has one for each document.
+
+    Several outputs are read as one. Their rows are numbered throughout, and the column `file` tells them apart.
+    """
+
+    def __init__(self, paths: Paths) -> None:
+        self.paths = output_paths(paths)
+        self.path = self.paths[0]
+        read = self._read = _Collector()
+        labelled = zip(self.paths, short_names(list(map(str, self.paths))), strict=True)
+        self._outputs = [_collect(read, path, name if len(self.paths) > 1 else None) for path, name in labelled]
+        self.summary = self._shared_summary()
         # The user may have sorted the file.
-        self._order = np.lexsort((read.starts, read.rows))
+        self._order = np.lexsort((read.starts, read.text_columns, read.rows))
+        self.text_column = np.asarray(read.text_columns)[self._order]  # its position in `text_column_names`
+        self.text_column_names = list(read.text_column_codes)
         self.rows, self.document = np.unique(np.asarray(read.rows)[self._order], return_inverse=True)
         self.start, self.topic = np.asarray(read.starts)[self._order], np.asarray(read.topics)[self._order]
         self.probability = np.asarray(read.probabilities)[self._order]
@@ -88,9 +110,19 @@ class Detections:
             for name, (codes, values) in read.columns.items()
         }
         read.columns.clear()
+        if ((np.diff(self.document) == 0) & (np.diff(self.text_column) != 0)).any():
+            del self.columns[TEXT_COLUMN]  # it describes a sentence, and no document
+        else:
+            self.text_column_names = []
 
     def __len__(self) -> int:
         return len(self.found)
+
+    @property
+    def name(self) -> str:
+        """For readers, without folders."""
+        more = len(self.paths) - 1
+        return self.path.name + f" and {counted(more, 'other output')}" * bool(more)
 
     def sentence(self, index: int) -> str:
         position, ends = self._order[index], self._read.text_ends
@@ -108,25 +140,43 @@ class Detections:
 
     def why_no_rates(self) -> str | None:
         """A rate needs every sentence that the detector read."""
-        name, again = self.path.name, "Run `topic-cfd detect` again and keep every sentence."
-        if self.summary and self.summary.only_counterfactuals:
-            return f"{name} kept only the counterfactuals, so it can't give a rate. {again}"
-        if self.summary and self.summary.rows_written != len(self):
-            written = f"detection wrote {self.summary.rows_written:,}"
-            return f"{name} has {counted(len(self), 'row')}, but {written}: it was filtered, cut or extended. {again}"
-        if not len(self):
-            return f"{name} has no sentences."
-        if not self.summary and self.found.all():
-            return f"Every row of {name} is {self.label}, so it seems to have kept only those. {again}"
-        if ((np.diff(self.document) == 0) & (np.diff(self.start) == 0)).any():
+        again = "Run `topic-cfd detect` again and keep every sentence."
+        found = np.asarray(self._read.labels) == self._read.label_codes.get(self.label, -1)
+        for path, summary, records in self._outputs:
+            name, count = path.name, records.stop - records.start
+            if summary and summary.only_counterfactuals:
+                return f"{name} kept only the counterfactuals, so it can't give a rate. {again}"
+            if summary and summary.rows_written != count:
+                written = f"detection wrote {summary.rows_written:,}"
+                return f"{name} has {counted(count, 'row')}, but {written}: it was filtered, cut or extended. {again}"
+            if not count:
+                return f"{name} has no sentences."
+            if not summary and found[records].all():
+                return f"Every row of {name} is {self.label}, so it seems to have kept only those. {again}"
+        if ((np.diff(self.document) == 0) & (np.diff(self.text_column) == 0) & (np.diff(self.start) == 0)).any():
             return (
-                f"{name} has sentences with the same row and start, as joined outputs do. Detect on the joined input."
+                f"{self.name} has sentences with the same row and start, as joined outputs do. "
+                "Name the outputs one after another, without joining them."
             )
         return None
 
     def require_all_sentences(self) -> None:
         if reason := self.why_no_rates():
             raise InputError(reason)
+
+    def _shared_summary(self) -> Summary | None:
+        summaries = [output.summary for output in self._outputs if output.summary]
+        if len(self._outputs) == 1 or not summaries:
+            return summaries[0] if summaries else None
+        first = summaries[0]
+        if any(summary.labels != first.labels for summary in summaries):
+            raise InputError(f"{self.name} have different labels. Name outputs of one model.")
+        for field in ("model", "threshold", "class_prior"):
+            if any(getattr(summary, field) != getattr(first, field) for summary in summaries):
+                logger.warning(f"{self.name} differ in their {field.replace('_', ' ')}, which moves their rates apart.")
+        if any(summary.topic_words != first.topic_words for summary in summaries):
+            self._read.topics = array("i", [NO_TOPIC]) * len(self._read.topics)  # the numbers mean different things
+        return joined_summary(summaries) if len(summaries) == len(self._outputs) else None
 
     def _guess_label_names(self, labels: np.ndarray) -> list[str]:
         code_of = self._read.label_codes
@@ -158,15 +208,17 @@ class _Collector:
         self.rows, self.starts, self.topics, self.labels = array("q"), array("q"), array("i"), array("i")
         self.probabilities = array("d")
         self.label_codes: dict[str, int] = {}
+        self.text_columns = array("i")
+        self.text_column_codes: dict[str, int] = {}
         self.text, self.text_ends = bytearray(), array("q", [0])
         self.spans: dict[int, Spans] = {}
         # The input's own columns are the same for all sentences of a document, and are kept once for each run of them.
         self.run_rows = array("q")
         self.columns: dict[str, tuple[array[int], dict[str, int]]] = {}
 
-    def add(self, record: Record) -> None:
+    def add(self, record: Record, first_row: int) -> None:
         """Raises KeyError for a missing field, and ValueError, TypeError or OverflowError for a wrong one."""
-        sentence, row, start = cell_text(record["sentence"]), int(record["row"]), int(record["start"])
+        sentence, row, start = cell_text(record["sentence"]), first_row + int(record["row"]), int(record["start"])
         probability, topic = record["probability"], record.get("topic")
         # A spreadsheet may have saved it with a decimal comma.
         probability = float(probability.replace(",", ".") if isinstance(probability, str) else probability)
@@ -180,6 +232,8 @@ class _Collector:
         if not self.run_rows or row != self.run_rows[-1]:
             self._add_document(record, row)
         self.labels.append(self.label_codes.setdefault(str(record["label"]), len(self.label_codes)))
+        codes = self.text_column_codes
+        self.text_columns.append(codes.setdefault(str(record.get(TEXT_COLUMN) or ""), len(codes)))
         self.rows.append(row)
         self.starts.append(start)
         self.probabilities.append(probability)
@@ -197,18 +251,24 @@ class _Collector:
             codes.append(code_of.setdefault(_value_text(record.get(name)), len(code_of)))
 
 
-def _collect(path: Path) -> _Collector:
-    collector = _Collector()
+def _collect(collector: _Collector, path: Path, name: str | None) -> _Output:
+    """`name` is for the field `file`, where the output has none."""
+    summary, first = Summary.beside(path), len(collector.rows)
+    first_row = int(np.max(collector.run_rows, initial=-1)) + 1
     for position, record in read_records(path):
+        if name:
+            record.setdefault("file", name)
         try:
-            collector.add(record)
+            collector.add(record, first_row)
         except KeyError as error:
             raise InputError(
                 f"{path}, line {position} has no {error}. Name the output of `topic-cfd detect`, with all its columns."
             ) from None
         except (ValueError, TypeError, OverflowError) as error:
             raise InputError(f"{path}, line {position} is not a detection's row: {first_line(error)}.") from None
-    return collector
+    if len(collector.rows) == first and summary is None:
+        raise InputError(f"{path} is empty. Name the output of `topic-cfd detect`.")
+    return _Output(path, summary, slice(first, len(collector.rows)))
 
 
 def _value_text(value: Any) -> str:

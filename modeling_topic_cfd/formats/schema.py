@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from ..errors import InputError
 from ..model.spans import SPAN_NAMES
 from ..tables.columns import named_column
-from ..tables.documents import Texts
-from ..tables.json_tables import MAX_NESTING
+from ..tables.documents import TEXT_COLUMN, Texts
+from ..tables.nested_records import MAX_NESTING
 from ..tables.table import cell_text
 
 Result = dict[str, Any]  # one sentence, as `Detector.detect` gives it
@@ -61,23 +61,37 @@ class Columns:
 
 
 def kept_columns(texts: Texts, wanted: str | None) -> list[KeptColumn]:
-    """`wanted` is names with commas between them, or "none". By default all but the text are kept."""
+    """`wanted` is names with commas between them, or "none". By default all but the text are kept.
+
+    The fields that say where a sentence is from come first, and are always kept.
+    """
     table = texts.table
+    width = len(table.columns) - table.added
+    origin = [*table.columns[width:], *[TEXT_COLUMN] * (len(texts.columns) > 1)]
     if wanted is None:
-        positions = [index for index in range(len(table.columns)) if index != texts.column]
+        # A Parquet struct around the text would repeat it.
+        holders = [table.columns[column] for column in texts.columns]
+        positions = [
+            index
+            for index, name in enumerate(table.columns[:width])
+            if index not in texts.columns
+            and not (table.arrow_types and any(holder.startswith(f"{name}.") for holder in holders))
+        ]
     elif wanted.strip().lower() in ("none", ""):
         positions = []
     else:
         is_one_name = "," in wanted and wanted in table.columns
         names = [wanted] if is_one_name else [name.strip() for name in wanted.split(",") if name.strip()]
         positions = list(dict.fromkeys(named_column(table, name, "--keep-columns") for name in names))
+        positions = [position for position in positions if position < width]
 
     # Without case, as SQL engines and our own reader compare names.
     originals = {table.columns[position].casefold() for position in positions}
-    taken, kept = set(OWN_COLUMNS), []
+    ours = {*OWN_COLUMNS, *origin}
+    taken, kept = set(ours), [KeptColumn(name, position) for position, name in enumerate(origin, width)]
     for position in positions:
         original = cell_text(table.columns[position])
-        name = stem = f"input_{original}" if original.casefold() in OWN_COLUMNS else original
+        name = stem = f"input_{original}" if original.casefold() in ours else original
         copies = 1
         while name.casefold() in taken or (name != original and name.casefold() in originals):
             copies += 1

@@ -1,11 +1,13 @@
 """The file that `topic-cfd detect` leaves beside its output, and that rates and reports read."""
 
 import json
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
 from ..errors import InputError, first_line
+from ..files import SUMMARY_ENDING
 from .origin import Origin
 
 FORMAT_VERSION = 1
@@ -67,8 +69,24 @@ class Summary(Counts):
         )
 
 
+def joined_summary(summaries: Sequence[Summary]) -> Summary:
+    """Of outputs that are read as one: their counts added up, and the first one's settings."""
+
+    def total(name: str) -> Any:
+        values = [getattr(summary, name) for summary in summaries]
+        if isinstance(values[0], Skipped):
+            return Skipped(sum(skipped.count for skipped in values), [])
+        return sum(filter(None, values))
+
+    names = [*(entry.name for entry in fields(Counts)), "empty_rows", "unreadable_rows"]
+    inputs = ", ".join(Path(summary.input or "-").name for summary in summaries[:3]) + ", ..." * (len(summaries) > 3)
+    only_counterfactuals = any(summary.only_counterfactuals for summary in summaries)
+    totals = {name: total(name) for name in names}
+    return replace(summaries[0], **totals, input=inputs, only_counterfactuals=only_counterfactuals)
+
+
 def summary_path(output: Path) -> Path:
-    return output.with_name(f"{output.name}.summary.json")
+    return output.with_name(output.name + SUMMARY_ENDING)
 
 
 def _checked_fields(stated: dict[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Results as bytes, in the format asked for. Each chunk is encoded alone, so an output can continue after any."""
 
+import codecs
 import csv
 import io
 import json
@@ -7,7 +8,7 @@ import os
 import re
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
@@ -22,6 +23,7 @@ from .schema import Columns, Finding, json_value, text_value
 _LINE_SEPARATORS = re.compile("[\x85\u2028\u2029]")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
+_PIECE_CHARACTERS = 4_000_000
 _EXTENSIONS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".parquet": "parquet"}
 
 
@@ -38,6 +40,17 @@ class Format(ABC):
     @abstractmethod
     def encode(self, findings: Sequence[Finding]) -> bytes: ...
 
+    def pieces(self, findings: Sequence[Finding]) -> Iterator[bytes]:
+        """A chunk in parts, because a long kept cell is repeated for every sentence of its row."""
+        start, size, cells_size, last_cells = 0, 0, 0, None
+        for end, (_, cells) in enumerate(findings, 1):
+            if cells is not last_cells:
+                last_cells, cells_size = cells, sum(len(str(cells[column.position])) for column in self.columns.kept)
+            size += cells_size
+            if size > _PIECE_CHARACTERS or end == len(findings):
+                yield self.encode(findings[start:end])
+                start, size = end, 0
+
     def convert(self, chunks: BinaryIO, target: BinaryIO) -> None:
         raise TypeError(f"{type(self).__name__} needs no conversion.")
 
@@ -51,8 +64,12 @@ class JsonLines(Format):
 
 
 class Csv(Format):
+    def __init__(self, columns: Columns, bom: bool = False) -> None:
+        super().__init__(columns)
+        self._bom = bom
+
     def header(self) -> bytes:
-        return _csv_lines([self.columns.flat_names])
+        return codecs.BOM_UTF8 * self._bom + _csv_lines([self.columns.flat_names])
 
     def encode(self, findings: Sequence[Finding]) -> bytes:
         kept = self.columns.kept
@@ -109,14 +126,14 @@ def _csv_lines(rows: Iterable[Sequence[Any]]) -> bytes:
     return text.getvalue().encode()
 
 
-def format_name(output: Path | None, asked: str | None, input_file: str | None) -> str:
+def format_name(output: Path | None, asked: str | None, input_files: Iterable[str]) -> str:
     if output is None:
         if asked == "parquet" and sys.stdout.isatty():
             raise InputError("Parquet can't be shown in a terminal. Add --output found.parquet.")
         return asked or ("table" if sys.stdout.isatty() else "jsonl")
     if output.exists() and not output.is_file():
         raise InputError(f"--output {output} is a folder or a device. Name a file, such as found.jsonl.")
-    if input_file is not None and output.exists() and _is_input(output, input_file):
+    if output.exists() and any(_is_input(output, file) for file in input_files):
         raise InputError(f"--output {output} is the input file. Name another.")
     name = _EXTENSIONS.get(output.suffix.lower())
     if name is None:

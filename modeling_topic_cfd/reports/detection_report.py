@@ -80,7 +80,7 @@ def detection_report(detections: Detections, options: ReportOptions) -> str:
     return render(
         "detections.html.jinja",
         "detections.js",
-        title=options.title or f"Counterfactuals in {PurePath(detections.path if source == '-' else source).name}",
+        title=options.title or f"Counterfactuals in {PurePath(detections.name if source == '-' else source).name}",
         facts=_facts(detections),
         counts={"document": len(detections.rows), "sentence": len(detections), "found": len(topics.leading)},
         rates=rates,
@@ -130,7 +130,7 @@ def _topics(detections: Detections, options: ReportOptions) -> tuple[Topics, str
 
 
 def _facts(detections: Detections) -> dict[str, str]:
-    facts = {"Detections": detections.path.name, "Counted label": detections.label}
+    facts = {"Detections": detections.name, "Counted label": detections.label}
     if summary := detections.summary:
         # Names without their folders, because reports get passed on.
         model = PurePath(summary.model)

@@ -1,14 +1,12 @@
-"""Finding a table's text and label columns, by their names or else by what they hold."""
+"""Columns' names, what their cells look like, and finding the label column."""
 
-import logging
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 from ..errors import InputError, listed
 from .table import Table, cell_text
 
-logger = logging.getLogger(__name__)
 PAIR_NAMES = (
     ("text", "textpair"),
     ("sentence1", "sentence2"),
@@ -18,7 +16,11 @@ PAIR_NAMES = (
     ("question1", "question2"),
 )
 
-_NUMBER = re.compile(r"[-+]?\d[\d.,:/ -]*|true|false|yes|no", re.IGNORECASE)
+_NUMBER = re.compile(
+    r"[-+]?\d[\d.,:/ -]*|true|false|yes|no"
+    r"|\d[\d./-]+[ T][\d:.]+ ?([ap]m)? ?(z|utc|gmt|[a-z]{1,2}[sd]t)?[-+\d:]*|\d\d?-[a-z]{3}-\d+",
+    re.IGNORECASE,
+)
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
 
 
@@ -63,6 +65,10 @@ def is_prose(cell: str) -> bool:
     return words >= 4 or len(_UNSPACED_SCRIPT.findall(cell)) >= 10
 
 
+def is_mostly_prose(cells: Collection[str]) -> bool:
+    return sum(map(is_prose, cells)) > len(cells) / 3
+
+
 def match_column(table: Table, name: str) -> int | None:
     """The column of this name: exactly, or else apart from case and punctuation."""
     matches = [index for index, column in enumerate(table.columns) if column == name]
@@ -79,30 +85,6 @@ def named_column(table: Table, name: str, option: str) -> int:
     return index
 
 
-def find_text_column(table: Table, option: str, exclude: Collection[int | None] = ()) -> int:
-    """The column that obviously holds the text, by its name or else by its content."""
-    candidates = [index for index in range(len(table.columns)) if index not in exclude]
-    prose = [index for index in candidates if _mostly_prose(table, index)]
-    by_name = _by_name(table, TEXT_NAMES, candidates, option, "text")
-    # A column called "review" may hold stars, and one called "sentence" a running number.
-    if by_name is not None:
-        cells = _cells(table, by_name)
-        if not (prose and cells and all(map(is_value, cells))):
-            return by_name
-    wordy = [index for index in candidates if not all(map(is_value, _cells(table, index)))]
-    wordy = [index for index in wordy if name_key(table.columns[index]) not in ID_NAMES.union(*LABEL_NAMES)]
-    found = candidates if len(table.columns) == 1 else prose or wordy
-    if len(found) != 1:
-        raise InputError(
-            f"{table.name}: can't tell which column holds the text. Set {option} to one of: {listed(table.columns)}."
-        )
-    if len(table.columns) > 1:
-        logger.warning(
-            "%s: taking the text from column %r. Change it with %s.", table.name, table.columns[found[0]], option
-        )
-    return found[0]
-
-
 def find_pair_columns(table: Table) -> list[int] | None:
     for pair in PAIR_NAMES:
         found = [index for name in pair if (index := match_column(table, name)) is not None]
@@ -114,40 +96,33 @@ def find_pair_columns(table: Table) -> list[int] | None:
 def find_label_column(table: Table, text_columns: Collection[int], option: str, guess: bool) -> int | None:
     """The column named like a label. With `guess`, the only column left over also counts."""
     others = [index for index in range(len(table.columns)) if index not in text_columns]
-    found = _by_name(table, LABEL_NAMES, others, option, "label")
+    found = _named_label(table, others, option)
     if found is not None or not guess:
         return found
     others = [index for index in others if name_key(table.columns[index]) not in ID_NAMES and _is_class(table, index)]
     return others[0] if len(others) == 1 else None
 
 
-def _by_name(
-    table: Table, groups: Sequence[frozenset[str]], candidates: list[int], option: str, role: str
-) -> int | None:
-    for names in groups:
-        # Nested JSON fields have dotted names, such as "review.text".
+def _named_label(table: Table, candidates: list[int], option: str) -> int | None:
+    for names in LABEL_NAMES:
+        # Nested JSON fields have dotted names, such as "review.label".
         found = [index for index in candidates if name_key(table.columns[index]) in names]
         found = found or [index for index in candidates if name_key(table.columns[index].rpartition(".")[2]) in names]
         if len(found) > 1:
             columns = [table.columns[index] for index in found]
             fix = f"Choose one with {option}" if len(set(columns)) > 1 else "Rename all but one"
-            raise InputError(f"{table.name}: columns {listed(columns)} could each hold the {role}. {fix}.")
+            raise InputError(f"{table.name}: columns {listed(columns)} could each hold the label. {fix}.")
         if found:
             return found[0]
     return None
 
 
-def _cells(table: Table, column: int) -> list[str]:
+def filled_cells(table: Table, column: int) -> list[str]:
     cells = (row.cells[column] for row in table.head)
     return [text for cell in cells if not isinstance(cell, list | dict) and (text := cell_text(cell).strip())]
 
 
-def _mostly_prose(table: Table, column: int) -> bool:
-    cells = _cells(table, column)
-    return sum(map(is_prose, cells)) > len(cells) / 3
-
-
 def _is_class(table: Table, column: int) -> bool:
     """Few distinct short values, unlike an id or a date."""
-    cells = _cells(table, column)
-    return 0 < len(set(cells)) <= max(2, len(cells) / 2) and not _mostly_prose(table, column)
+    cells = filled_cells(table, column)
+    return 0 < len(set(cells)) <= max(2, len(cells) / 2) and not is_mostly_prose(cells)

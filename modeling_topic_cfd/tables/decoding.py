@@ -12,7 +12,7 @@ import chardet
 from xopen import xopen
 
 from ..errors import InputError, first_line
-from .table import MAX_ROW_CHARS, Tally
+from .table import MAX_ROW_CHARS, LongLine, Tally, too_long
 
 logger = logging.getLogger(__name__)
 
@@ -25,6 +25,7 @@ _USUAL_ENCODINGS = (
 # Symbols such as € and ° say nothing to a model of languages, and Excel writes this encoding most.
 _PRIOR: dict[str | None, float] = {"cp1252": 1.1}
 _SAMPLE_BYTES = 200_000
+_MOST_SKIPPED_CHARS = 1_000_000_000
 _ASCII_LINE = re.compile(rb"[^\0\r\n\x80-\xff]*+\r?\n")
 _NOT_ASCII = re.compile(rb"[\x80-\xff]|\0.\0")  # UTF-16 and UTF-32 show in their zeros
 _BAD_BYTES = re.compile("[\udc80-\udcff]+")
@@ -76,8 +77,13 @@ class ByteStream(io.RawIOBase):
             ) from None
 
 
-def read_lines(stream: ByteStream, encoding: str | None = None, limit: int = MAX_ROW_CHARS) -> Iterator[str]:
-    """Decoded lines, without their line ends. Unless given, the encoding is told from the first that aren't ASCII."""
+def read_lines(
+    stream: ByteStream, encoding: str | None = None, limit: int = MAX_ROW_CHARS, mark_long: bool = False
+) -> Iterator[str]:
+    """Decoded lines, without their line ends. Unless given, the encoding is told from the first that aren't ASCII.
+
+    A line over the limit is an error, or with `mark_long` a `LongLine`.
+    """
     with io.BufferedReader(stream) as data:
         number, sample = 1, b""
         if encoding is None:
@@ -86,7 +92,7 @@ def read_lines(stream: ByteStream, encoding: str | None = None, limit: int = MAX
                 number += 1
             sample += data.read(_SAMPLE_BYTES)
             encoding = _detected_encoding(sample, stream.source)
-        yield from _decoded_lines(ByteStream(data, stream.source, head=sample), encoding, number, limit)
+        yield from _decoded_lines(ByteStream(data, stream.source, head=sample), encoding, number, limit, mark_long)
 
 
 def _detected_encoding(sample: bytes, name: str) -> str:
@@ -106,7 +112,7 @@ def _detected_encoding(sample: bytes, name: str) -> str:
     return encoding
 
 
-def _decoded_lines(stream: ByteStream, encoding: str, first_number: int, limit: int) -> Iterator[str]:
+def _decoded_lines(stream: ByteStream, encoding: str, first_number: int, limit: int, mark_long: bool) -> Iterator[str]:
     name, damaged = stream.source, Tally()
     try:
         text = io.TextIOWrapper(io.BufferedReader(stream), encoding, "surrogateescape")
@@ -121,10 +127,10 @@ def _decoded_lines(stream: ByteStream, encoding: str, first_number: int, limit: 
             break
         line = line.removesuffix("\n")
         if len(line) > limit:
-            raise InputError(
-                f"{name}, line {number}: longer than the limit of {limit:,} characters. "
-                "Put each text or record on a line of its own."
-            )
+            if not mark_long or (marker := _skip_line(text, line.count('"'))) is None:
+                raise InputError(too_long(f"{name}, line {number}"))
+            yield marker
+            continue
         if _BAD_BYTES.search(line):
             line = _BAD_BYTES.sub("\ufffd", line)
             damaged.add(number)
@@ -134,3 +140,13 @@ def _decoded_lines(stream: ByteStream, encoding: str, first_number: int, limit: 
         yield "" if line == "\x1a" else line.lstrip("\ufeff")
     if damaged.count > 1:
         damaged.warn(name, "had bad bytes")
+
+
+def _skip_line(text: io.TextIOWrapper, quotes: int) -> LongLine | None:
+    """None if it seems to have no end."""
+    for _ in range(_MOST_SKIPPED_CHARS // _SAMPLE_BYTES):
+        piece = text.readline(_SAMPLE_BYTES)
+        quotes += piece.count('"')
+        if not piece or piece.endswith("\n"):
+            return LongLine('"' * (quotes % 2))
+    return None

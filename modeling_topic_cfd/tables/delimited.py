@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
+from .columns import is_value
 from .header import Record, all_values, filled_rows, grid_table, named_header, usual_width
-from .table import HEAD_ROWS, MAX_ROW_CHARS, Row, Table, Tally
+from .table import HEAD_ROWS, MAX_ROW_CHARS, LongLine, Row, Table, Tally, too_long
 
 _DELIMITERS = "\t,;|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
@@ -25,9 +26,20 @@ class _Layout(NamedTuple):
     agreement: float = 1.0  # the share of rows that have this width
     padded: bool = False  # a space follows each separator
 
+    @property
+    def likelihood(self) -> tuple[bool, float]:
+        """A known name in a title is no header, which shows in how few rows agree with it."""
+        return self.named and self.agreement > 0.5, self.agreement
+
 
 def plain_table(name: str, lines: Iterable[str]) -> Table:
-    return Table(name, ["text"], (Row(number, number + 1, [line]) for number, line in enumerate(lines)))
+    rows = (
+        Row(number, number + 1, [""], too_long(f"{name}, line {number + 1}"))
+        if isinstance(line, LongLine)
+        else Row(number, number + 1, [line])
+        for number, line in enumerate(lines)
+    )
+    return Table(name, ["text"], rows)
 
 
 def delimited_table(name: str, lines: Iterator[str], expected: Collection[str], may_be_plain: bool) -> Table:
@@ -46,7 +58,7 @@ def delimited_table(name: str, lines: Iterator[str], expected: Collection[str], 
         ]
         if not layouts:
             return plain_table(name, chain(head, lines))
-    layout = max(layouts, key=lambda layout: (layout.named, layout.agreement), default=_Layout(_NO_DELIMITER, 1))
+    layout = max(layouts, key=lambda layout: layout.likelihood, default=_Layout(_NO_DELIMITER, 1))
     return grid_table(name, _records(name, chain(head, lines), layout, _uses_quoting(head, layout)), expected)
 
 
@@ -93,7 +105,7 @@ def _uses_quoting(head: list[str], layout: _Layout) -> bool:
 def _records(name: str, lines: Iterable[str], layout: _Layout, quoting: bool) -> Iterator[Record]:
     splitter = _CellSplitter(lines, layout.delimiter, layout.width, quoting)
     for position, cells in splitter:
-        yield position, [cell.lstrip(" ") for cell in cells] if layout.padded else cells
+        yield position, [cell.lstrip(" ") for cell in cells] if layout.padded and cells else cells
     splitter.unclosed.warn(name, "opened a quote that never closes; it is read as part of the text")
     splitter.swallowing.warn(name, "had a quoted text whose lines look like rows; check for a stray quote")
 
@@ -116,6 +128,7 @@ class _CellSplitter:
         self._backslashed = re.compile(r'((?:[^"\\]++|\\.)*+)"' + end)
         self._separator = re.compile(re.escape(delimiter) + r"(?! )")
         self._position = 0
+        self._is_too_long = False  # the row being read
         self.saw_literal_quote = False
         self.saw_needed_quoting = False
         self.unclosed = Tally()
@@ -123,8 +136,9 @@ class _CellSplitter:
 
     def __iter__(self) -> Iterator[Record]:
         while (line := self._next_line()) is not None:
-            position = self._position
-            yield position, self._split(line) if self._quoting and '"' in line else line.split(self._delimiter)
+            position, self._is_too_long = self._position, isinstance(line, LongLine)
+            cells = self._split(line) if self._quoting and '"' in line else line.split(self._delimiter)
+            yield position, [] if self._is_too_long else cells
 
     def _next_line(self) -> str | None:
         line = self._returned.popleft() if self._returned else next(self._lines, None)
@@ -165,27 +179,38 @@ class _CellSplitter:
     def _quoted_lines(self, first: str, start: int) -> tuple[str, str, int] | None:
         position = self._position
         taken: list[str] = []
-        size, stop, closing = len(first), 0, None
-        while size <= MAX_ROW_CHARS and (line := self._next_line()) is not None:
+        size, stop, closing, is_too_long = len(first), 0, None, False
+        while (line := self._next_line()) is not None:
             taken.append(line)
             size += len(line) + 1
+            is_too_long |= isinstance(line, LongLine)
             stop = _end_of_inside(line, 0)
             if stop < len(line):
                 closing = self._closing.match(line, stop)
                 break
+            if size > MAX_ROW_CHARS:
+                if sum(text.count(self._delimiter) + 1 == self._width for text in taken) > 0.9 * len(taken):
+                    break  # these are rows, after a stray quote
+                self._is_too_long, taken, size = True, [], 0
 
         whole_rows = closing is not None and self._are_rows([first, *taken])
         # Texts hardly ever contain tabs, so in TSV those are two stray quotes with rows between them.
-        if closing is None or (whole_rows and self._delimiter == "\t"):
+        if closing is None or (whole_rows and self._delimiter == "\t" and not self._is_one_cell(first, taken[-1])):
             self._returned.extendleft(reversed(taken))
             self._position = position
             self.unclosed.add(position)
             return None
-        if whole_rows:
+        if whole_rows and self._delimiter != "\t":
             self.swallowing.add(position)
+        self._is_too_long |= is_too_long
         self.saw_needed_quoting = True
         cell = "\n".join([first[start:], *taken[:-1], taken[-1][:stop]])
         return cell.replace('""', '"'), taken[-1], closing.end()
+
+    def _is_one_cell(self, first: str, last: str) -> bool:
+        """Whether a text with a tab is likelier than two rows: the file quotes cells, or a word meets a number."""
+        cells = zip(first.split("\t"), last.split("\t"), strict=False)
+        return self.saw_needed_quoting or any(one and two and is_value(one) != is_value(two) for one, two in cells)
 
     def _are_rows(self, lines: list[str]) -> bool:
         """Whether each line would be a complete row if the quotes meant nothing."""

@@ -1,22 +1,27 @@
-"""The documents that detection reads from a file or from standard input, and the chunks that they come in."""
+"""The documents that detection reads from files or from standard input, and the chunks that they come in."""
 
 import io
 import logging
-import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, groupby, tee
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from ..errors import InputError
-from .columns import find_text_column, named_column
+from ..errors import InputError, counted, listed
+from .columns import match_column, named_column
 from .decoding import ByteStream, read_lines
 from .delimited import plain_table
-from .reader import open_table, stream_table
-from .table import Row, Table, Tally
+from .inputs import Paths, input_files, path_names, short_names
+from .joined import joined_table
+from .reader import Reading, open_tables, stream_tables
+from .table import Row, Table, Tally, quiet
+from .text_column import find_text_column
 
 logger = logging.getLogger(__name__)
 
+TEXT_COLUMN = "text_column"  # the field that says which of several a sentence is from
 _OPTION = "--text-column"
 _STDIN = "standard input"
 _MOST_LISTED_ROWS = 1000
@@ -48,31 +53,44 @@ class SkippedRows:
 
 
 class Texts:
-    """A table's text column, to be read once. Rows that are passed over keep their numbers, and are counted."""
+    """A table's text columns, to be read once. Rows that are passed over keep their numbers, and are counted.
 
-    def __init__(self, table: Table, column: int, typed_rows: Iterator[Row] | None = None) -> None:
+    With several, a row gives a document for each, which has the column's name after its cells.
+    """
+
+    def __init__(self, table: Table, *columns: int, typed_rows: Iterator[Row] | None = None) -> None:
         self.table = table
-        self.column = column
+        self.columns = columns
         self.is_typed = typed_rows is not None
         self.empty = SkippedRows(Tally(table.unit))
         self.unreadable = SkippedRows(Tally(table.unit))
         self._rows = typed_rows or table.with_unreadable_rows()
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str], text_column: str | None = None, encoding: str | None = None) -> Self:
-        """A missing file or column is reported here, before a model is loaded. "-" is standard input."""
-        expected = [text_column] if text_column else []
-        if os.fspath(path) != "-":
-            table = open_table(path, expected, encoding)
-        elif sys.stdin.isatty() and not text_column:
+    def open(
+        cls, paths: Paths, text_column: str | None = None, encoding: str | None = None, sheet: str | None = None
+    ) -> Self:
+        """Files, patterns or folders, or "-" for standard input. Mistakes are reported before a model is loaded."""
+        names, files = path_names(paths), input_files(paths)
+        if files == ["-"] and sys.stdin.isatty() and not text_column:
             # The rows bypass the table, whose look-ahead would keep someone who is typing waiting.
-            return cls(Table(_STDIN, ["text"], ()), 0, _typed_rows(encoding or sys.stdin.encoding))
-        else:
-            table = stream_table(_standard_input(), expected, encoding)
+            return cls(Table(_STDIN, ["text"], ()), 0, typed_rows=_typed_rows(encoding or sys.stdin.encoding))
+        reading = Reading([text_column, *_split(text_column)] if text_column else [], encoding, sheet)
+        is_one_file = len(names) == 1 and files == names
+        tables = _tables(files, reading, is_one_file)
+        table = next(tables)
+        if table.origin:
+            tables = chain([table], tables)
+            again = _tables(files, reading, is_one_file)
+            if not all(Path(file).expanduser().is_file() for file in files):  # a pipe can be read only once
+                tables, again = tee(tables)
+            name = names[0] if len(names) == 1 else counted(len(files), "file")
+            table, columns = joined_table(name, tables, again, lambda part: text_columns(part, text_column))
+            if columns:
+                return cls(table, *columns)
         if not table.head:
             raise _no_text(table)
-        column = named_column(table, text_column, _OPTION) if text_column else find_text_column(table, _OPTION)
-        return cls(table, column)
+        return cls(table, *text_columns(table, text_column))
 
     @classmethod
     def of(cls, name: str, texts: Sequence[str]) -> Self:
@@ -83,7 +101,7 @@ class Texts:
         found, first_problem = False, None
         for row in self._rows:
             try:
-                text = self._text(row)
+                documents = self._documents(row, is_blank)
             except InputError as problem:
                 if strict:
                     raise
@@ -91,36 +109,58 @@ class Texts:
                     logger.warning("%s Such rows are skipped and counted.", first_problem := problem)
                 self.unreadable.add(row)
                 continue
-            if not text or is_blank(text):
+            if not documents:
                 self.empty.add(row)
-            else:
-                found = True
-                yield Document(row.number, text, row.cells)
+            found = found or bool(documents)
+            yield from documents
         if not found:
-            raise first_problem or _no_text(self.table, self.column)
+            raise first_problem or _no_text(self.table, self.columns)
         self.empty.places.warn(self.table.name, "skipped for having no text")
         self.unreadable.places.warn(self.table.name, "skipped for being unreadable")
 
-    def _text(self, row: Row) -> str:
+    def _documents(self, row: Row, is_blank: Callable[[str], bool]) -> list[Document]:
         if row.problem:
             raise InputError(row.problem)
-        return self.table.text(row, self.column)
+        table, several = self.table, len(self.columns) > 1
+        return [
+            Document(row.number, text, [*row.cells, table.columns[column]] if several else row.cells)
+            for column in self.columns
+            if (text := table.text(row, column)) and not is_blank(text)
+        ]
 
 
-def read_texts(path: str | os.PathLike[str], text_column: str | None = None) -> Iterator[tuple[int, str]]:
+def text_columns(table: Table, wanted: str | None) -> list[int]:
+    """`wanted` is a name, or several with commas between them. By default it is the obvious column."""
+    if not wanted:
+        return [find_text_column(table, _OPTION)]
+    whole = match_column(table, wanted) if "," not in wanted or any("," in name for name in table.columns) else None
+    if whole is not None:
+        return [whole]
+    return list(dict.fromkeys(named_column(table, name, _OPTION) for name in _split(wanted) or [wanted]))
+
+
+def read_texts(paths: Paths, text_column: str | None = None) -> Iterator[tuple[int, str]]:
     """(row from 0, text) for each row with text. An unreadable row is an error."""
-    return ((row, text) for row, text, _ in Texts.open(path, text_column).documents(strict=True))
+    return ((row, text) for row, text, _ in Texts.open(paths, text_column).documents(strict=True))
 
 
-def count_rows(path: str | os.PathLike[str], text_column: str | None, encoding: str | None) -> int:
+def count_rows(paths: Paths, text_column: str | None, encoding: str | None, sheet: str | None) -> int:
     """A pass of its own, which keeps quiet about what the real one will report."""
-    readers = logging.getLogger(__package__)
-    level = readers.level
-    readers.setLevel(logging.ERROR)
-    try:
-        return sum(1 for _ in Texts.open(path, text_column, encoding).table.with_unreadable_rows())
-    finally:
-        readers.setLevel(level)
+    with quiet():
+        return sum(1 for _ in Texts.open(paths, text_column, encoding, sheet).table.with_unreadable_rows())
+
+
+def _split(names: str) -> list[str]:
+    return [name.strip() for name in names.split(",") if name.strip()]
+
+
+def _tables(files: Sequence[str], reading: Reading, is_one_file: bool) -> Iterator[Table]:
+    for file, short_name in zip(files, short_names(files), strict=True):
+        for table in stream_tables(_standard_input(), reading) if file == "-" else open_tables(file, reading):
+            if not is_one_file:
+                member = table.origin.pop("file", None)
+                table.origin = {"file": f"{short_name}/{member}" if member else short_name} | table.origin
+            yield table
 
 
 def _standard_input() -> ByteStream:
@@ -134,19 +174,22 @@ def _typed_rows(encoding: str) -> Iterator[Row]:
         yield Row(number, number + 1, [line])
 
 
-def _no_text(table: Table, column: int | None = None) -> InputError:
-    if column is not None and len(table.columns) > 1:
-        return InputError(f"{table.name}: column {table.columns[column]!r} is empty. Choose another with {_OPTION}.")
+def _no_text(table: Table, columns: Sequence[int] = ()) -> InputError:
+    if columns and len(table.columns) - table.added > 1:
+        names = listed(table.columns[column] for column in columns)
+        return InputError(f"{table.name}: column {names} is empty. Choose another with {_OPTION}.")
     return InputError(f"{table.name} is empty: it has no rows with text.")
 
 
-def chunked(documents: Iterable[Document], size: int | None = None) -> Iterator[Chunk]:
+def chunked(documents: Iterable[Document]) -> Iterator[Chunk]:
+    """The documents of a row stay together."""
     chunk: Chunk = []
     characters = 0
-    for document in documents:
-        chunk.append(document)
-        characters += len(document.text)
-        if len(chunk) == (size or CHUNK_SIZE) or characters >= CHUNK_CHARACTERS:
+    for _, of_row in groupby(documents, lambda document: document.row):
+        for document in of_row:
+            chunk.append(document)
+            characters += len(document.text)
+        if len(chunk) >= CHUNK_SIZE or characters >= CHUNK_CHARACTERS:
             yield chunk
             chunk, characters = [], 0
     if chunk:

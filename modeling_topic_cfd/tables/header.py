@@ -1,6 +1,7 @@
 """Make a table of a grid of cells, from CSV or a spreadsheet: find the header, pass over titles, square the rows."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -8,13 +9,18 @@ from typing import Any
 
 from ..errors import counted
 from .columns import HEADER_NAMES, is_prose, is_value, name_key
-from .table import HEAD_ROWS, Row, Table, Tally, cell_text
+from .surveys import is_question, survey_header
+from .table import HEAD_ROWS, Row, Table, Tally, cell_text, too_long
 
 logger = logging.getLogger(__name__)
 
 
-Record = tuple[int, list[Any]]  # position in the file, cells
+Record = tuple[int, list[Any]]  # position in the file, and cells; a row over the limit has none
+MOST_SPARE_COLUMNS = 100  # empty ones without a name
 _MAX_TITLE_ROWS = 20
+_TEXT_HEADING = re.compile(
+    r"((customer|user|open|free|product|your|other)[ -]|\w+_)(text|review|comment|feedback)s?", re.IGNORECASE
+)
 
 
 def grid_table(name: str, records: Iterable[Record], expected: Collection[str], unit: str = "line") -> Table:
@@ -24,25 +30,53 @@ def grid_table(name: str, records: Iterable[Record], expected: Collection[str], 
     if not rows:
         return Table(name, ["text"], _rows(name, chain(head, records), ["text"], False, unit), unit)
 
-    header = find_header(rows, expected)
+    survey = survey_header(rows[: _MAX_TITLE_ROWS + 3])
+    header = survey.first if survey else find_header(rows, expected)
     if header is None:
-        columns = [str(number + 1) for number in range(max(map(len, rows)))]
+        columns = [""] * max(map(len, rows))
         logger.warning("%s has no header that could be recognised, so its first row is read as data.", name)
     else:
-        columns = [cell or str(number + 1) for number, cell in enumerate(rows[header])]
-        if header:
-            position = head[filled[header]][0]
-            logger.warning("%s: skipped %s above the header (%s %d).", name, counted(header, "row"), unit, position)
-        head = head[filled[header] + 1 :]
+        columns, position = survey.names if survey else rows[header], head[filled[header]][0]
+        if titles := sum(not Row(0, *record).is_blank for record in head[: filled[header]]):
+            logger.warning("%s: skipped %s above the header (%s %d).", name, counted(titles, "row"), unit, position)
+        if survey:
+            logger.warning(f"{name}: skipped {counted(survey.last - header, 'row')} of a survey's header.")
+        elif _filled(columns) == 1 and is_question(max(columns)):
+            logger.warning(f"{name}: {unit} {position} is taken as the question. If it is a text, put `text` above it.")
+        head = head[filled[survey.last if survey else header] + 1 :]
+    used = max(index for row in rows for index, cell in enumerate(row) if cell) + 1
+    columns = columns[:used] if len(columns) - used > MOST_SPARE_COLUMNS else columns
+    columns = [cell or str(number + 1) for number, cell in enumerate(columns)]
     has_header = header is not None
     return Table(name, columns, _rows(name, chain(head, records), columns, has_header, unit), unit, has_header)
 
 
 def filled_rows(records: Sequence[Record]) -> tuple[list[int], list[list[str]]]:
-    """The indices of the records that aren't blank, and their cells as trimmed text."""
-    rows = [[cell_text(cell).strip() for cell in cells] for _, cells in records]
-    filled = [index for index, row in enumerate(rows) if any(row)]
-    return filled, [rows[index] for index in filled]
+    """The indices of the records that are neither blank nor plainly titles, and their cells as trimmed text."""
+    texts = [[cell_text(cell).strip() for cell in cells] for _, cells in records]
+    filled = [index for index, row in enumerate(texts) if any(row)]
+    rows = [texts[index] for index in filled]
+    for start in range(1, min(len(rows) - 1, _MAX_TITLE_ROWS + 1)):
+        row, above = rows[start], rows[start - 1]
+        if any(map(is_value, row)) and len(row) == len(rows[start + 1]) == len(above) and _filled(row) == len(row):
+            break  # the data has begun
+        # "Comments, second quarter" has cells like a header's, but is set apart or punctuated like a phrase.
+        is_apart = filled[start] > filled[start - 1] + 1 or _filled(above) < _filled(row)
+        is_phrase = _is_padded(records[filled[start - 1]]) and not _is_padded(records[filled[start]])
+        if (is_apart or is_phrase) and all(row) and _is_clear_header(row, rows[start + 1 :]):
+            return filled[start:], rows[start:]
+    return filled, rows
+
+
+def _is_padded(record: Record) -> bool:
+    return any(cell_text(cell).startswith(" ") for cell in record[1][1:])
+
+
+def _is_clear_header(row: list[str], below: Sequence[list[str]]) -> bool:
+    if len(row) < 2 or any(is_value(cell) or is_prose(cell) for cell in row) or _repeats_below(row, below):
+        return False
+    is_known = any(name_key(cell) in HEADER_NAMES for cell in row)
+    return _is_unknown_header(row, below) or (is_known and usual_width(below)[0] == len(row))
 
 
 def find_header(rows: Sequence[list[str]], expected: Collection[str]) -> int | None:
@@ -51,12 +85,19 @@ def find_header(rows: Sequence[list[str]], expected: Collection[str]) -> int | N
     if named is not None:
         return named
     if max(map(_filled, rows)) == 1:
-        return None  # a lone unknown word may be a short text, and keeping it loses nothing
+        # A lone unknown word may be a short text, and keeping it loses nothing.
+        return 0 if len(rows) > 1 and (_TEXT_HEADING.fullmatch(max(rows[0])) or _asks(rows[0], rows[1:])) else None
     index = next(index for index, row in enumerate(rows) if _filled(row) > 1)
     row, below = rows[index], rows[index + 1 :]
     if index > _MAX_TITLE_ROWS or any(map(is_value, row)) or _repeats_below(row, below):
         return None
-    return index if _heads_values(row, below) or not any(map(is_prose, row)) else None
+    return index if _heads_values(row, below) or _asks(row, below) or not any(map(is_prose, row)) else None
+
+
+def _asks(row: list[str], below: Sequence[list[str]]) -> bool:
+    """Whether this row has a form's questions, and those below have answers."""
+    asking = sum(any(map(is_question, other)) for other in below)
+    return any(map(is_question, row)) and asking < len(below) / 2
 
 
 def named_header(rows: Sequence[list[str]], expected: Collection[str]) -> int | None:
@@ -120,6 +161,9 @@ def _rows(name: str, records: Iterable[Record], columns: list[str], has_header: 
     width = len(columns)
     short, headers = Tally(unit), Tally(unit)
     for number, (position, cells) in enumerate(records):
+        if not cells:
+            yield Row(number, position, [""] * width, too_long(f"{name}, line {position}"))
+            continue
         if len(cells) != width:
             if not Row(number, position, cells[width:]).is_blank:
                 problem = (

@@ -1,155 +1,166 @@
-"""Opening a file of any supported format as a `Table`. Libraries that are slow to import load with their format."""
+"""Opening a file of any supported format as tables. Libraries that are slow to import load with their format."""
 
-import logging
 import os
 import re
 import shutil
 import tempfile
+import weakref
 import zipfile
 from collections.abc import Collection, Iterator
-from datetime import date, datetime, time
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, NamedTuple
 
-from ..errors import InputError, first_line, listed
+from ..errors import InputError, first_line
 from ..files import uncompressed_name
 from .decoding import ByteStream, read_lines
 from .delimited import delimited_table
-from .header import Record, filled_rows, grid_table, named_header
-from .json_tables import MAX_DOCUMENT_CHARS, json_table
-from .table import HEAD_ROWS, MAX_ROW_CHARS, Row, Table
-
-logger = logging.getLogger(__name__)
+from .inputs import data_files
+from .json_tables import document_limit, json_table
+from .parquet import parquet_table
+from .table import MAX_ROW_CHARS, Table
+from .workbooks import workbook_tables
 
 _PARQUET, _ZIP, _OLD_OFFICE = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_IN_WORKBOOKS = ("xl/", "content.xml")
+_CONVERT = "Save it as CSV or xlsx"
+_UNPACK = "Unpack it, and name the folder"
 _UNSUPPORTED = {
-    b"%PDF-": "a PDF. Save its text as a .txt file",
-    b"{\\rtf": "rich text. Save it as plain text",
-    b"version https://git-lfs": "a Git LFS pointer, not the data. Run `git lfs pull`",
+    rb"%PDF-": "a PDF. Save its text as a .txt file",
+    rb"\{\\rtf": "rich text. Save it as plain text",
+    rb"version https://git-lfs": "a Git LFS pointer, not the data. Run `git lfs pull`",
+    rb"(?s).{257}ustar[ \0]": f"a tar archive. {_UNPACK}",
+    rb"7z\xbc\xaf|Rar!\x1a": f"a 7z or RAR archive. {_UNPACK}",
+    rb"SQLite format 3\0": f"an SQLite database. {_CONVERT}",
+    rb"ARROW1\0": "an Arrow file. Save it as Parquet",
+    rb"\$FL[23]@|<stata_dta>": f"an SPSS or Stata file. {_CONVERT}",
 }
-_JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*[{"])')
+# A text may start with a tag that formats it, or with a word such as <sigh>.
+_MARKUP_START = re.compile(
+    rb"<(\?xml|!doctype|!--|html\b)|MIME-Version:"
+    rb"|<(?!(?:p|br|div|span|a|b|i|u|em|strong|font|img|[uo]l|li|h\d|blockquote)\b)([a-z][\w:.-]*)[^<>]*>(\s*<|[^<]*</\2>)",
+    re.IGNORECASE,
+)
+_JSON_START = re.compile(rb"""\{\s*("|u?'[^']*':)|\[\s*([{"]|u?'[^']*',|\[\s*["'])""")
 
-MAX_WORKBOOK_BYTES = 2_000_000_000  # unpacked
+
+class Reading(NamedTuple):
+    """What the user said about a file."""
+
+    expected: Collection[str] = ()  # names of columns, which help to tell the header from titles and from data
+    encoding: str | None = None
+    sheet: str | None = None
 
 
 def open_table(
     path: str | os.PathLike[str], expected_columns: Collection[str] = (), encoding: str | None = None
 ) -> Table:
-    """Open CSV, TSV, JSON, JSON Lines, Parquet, a workbook or plain text, compressed or not.
+    """Open CSV, TSV, JSON, JSON Lines, Parquet, a workbook or plain text, compressed or not."""
+    tables = open_tables(os.fspath(path), Reading(expected_columns, encoding))
+    table = next(tables)
+    if next(tables, None):
+        raise InputError(f"{os.fspath(path)} holds several files. Unpack it, and name one.")
+    return table
 
-    `expected_columns` are names that the user gave. They help to tell the header from titles and from data.
-    """
-    name, file = os.fspath(path), Path(path).expanduser()
+
+def open_tables(name: str, reading: Reading) -> Iterator[Table]:
+    """One table or more: an archive has one for each file, and a workbook one for each sheet that is asked for."""
+    file = Path(name).expanduser()
     if file.is_dir():
         raise InputError(f"{name} is a folder. Name a file in it.")
     if not file.exists():
         raise InputError(f"{name} does not exist. Check the path.")
-    return stream_table(ByteStream.open(file, name), expected_columns, encoding, file)
+    on_disk = file.is_file()
+    size = file.stat().st_size if on_disk else None
+    return stream_tables(ByteStream.open(file, name), reading, size, file if on_disk else None)
 
 
-def stream_table(
-    raw: ByteStream, expected_columns: Collection[str], encoding: str | None, file: Path | None = None
-) -> Table:
-    """Without a `file`, and so without an extension, the content alone tells the format."""
+def stream_tables(
+    raw: ByteStream, reading: Reading, size: int | None = None, file: Path | None = None, in_archive: bool = False
+) -> Iterator[Table]:
+    """`size` is in bytes as stored, and `file` is where they can be read again."""
     name, stream = raw.source, raw.unpacked()
-    for magic, what in _UNSUPPORTED.items():
-        if stream.head.startswith(magic):
-            stream.close()
-            raise InputError(f"{name} is {what}.")
-    if stream.head.startswith((_PARQUET, _ZIP, _OLD_OFFICE)):
+    if not stream.head.startswith((_PARQUET, _ZIP, _OLD_OFFICE)):
+        table = _text_table(stream, reading, size)
+    else:
         with stream:
-            seekable = (
-                file.open("rb") if stream.head[:4] == raw.head[:4] and file and file.is_file() else _spooled(stream)
-            )
+            seekable = file.open("rb") if file and stream.head[:4] == raw.head[:4] else _spooled(stream)
         if stream.head.startswith(_PARQUET):
-            return _parquet_table(name, seekable)
-        return grid_table(name, _workbook_records(name, seekable, expected_columns), expected_columns, "row")
+            table = parquet_table(name, seekable, reading.expected)
+        elif archive := _archive(name, seekable):
+            if in_archive:
+                raise InputError(f"{name} is an archive in an archive. Unpack the outer one.")
+            yield from _archive_tables(name, archive, reading)
+            return
+        else:
+            yield from workbook_tables(name, seekable, reading.expected, reading.sheet)
+            return
+    if reading.sheet is not None:
+        raise InputError(f"{name} is not a workbook, so it has no sheets. Leave out --sheet.")
+    yield table
 
-    suffix = uncompressed_name(file).suffix.lower() if file else ""
-    if suffix in (".xlsx", ".parquet") and stream.head:
+
+def _text_table(stream: ByteStream, reading: Reading, size: int | None) -> Table:
+    suffix = uncompressed_name(Path(stream.source)).suffix.lower()
+    # Without byte-order marks and the zeros of UTF-16, the first characters look the same in every encoding.
+    start = stream.head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    if what := _unsupported(stream.head, start, suffix):
         stream.close()
-        raise InputError(f"{name} is not really a {suffix} file. Export it again, or give it its true extension.")
-    delimited = suffix in (".csv", ".tsv", ".tab")
+        raise InputError(f"{stream.source} is {what}.")
     json_lines = suffix in (".jsonl", ".ndjson")
-    if json_lines or suffix == ".json" or _JSON_START.match(stream.head):
-        lines = read_lines(stream, encoding, MAX_ROW_CHARS if json_lines else MAX_DOCUMENT_CHARS)
-        return json_table(name, lines, expected_columns, lines_expected=json_lines)
-    return delimited_table(name, read_lines(stream, encoding), expected_columns, may_be_plain=not delimited)
+    if json_lines or suffix == ".json" or _JSON_START.match(start):
+        limit = document_limit(size)
+        lines = read_lines(stream, reading.encoding, MAX_ROW_CHARS if json_lines else limit, mark_long=True)
+        return json_table(stream.source, lines, reading.expected, json_lines, limit)
+    lines = read_lines(stream, reading.encoding, mark_long=True)
+    return delimited_table(stream.source, lines, reading.expected, may_be_plain=suffix not in (".csv", ".tsv", ".tab"))
+
+
+def _unsupported(head: bytes, start: bytes, suffix: str) -> str | None:
+    """What a file is that would be misread as lines of text, and what to do about it."""
+    for magic, what in _UNSUPPORTED.items():
+        if re.match(magic, head):
+            return what
+    if _MARKUP_START.match(start) or suffix in (".xml", ".html", ".htm"):
+        return f"HTML or XML, which is not read. Open it in a spreadsheet. {_CONVERT}"
+    if suffix in (".xlsx", ".parquet") and head:
+        return f"not really a {suffix} file. Export it again, or give it its true extension"
+    return f"named like a format that is not read. {_CONVERT}" if suffix in (".yaml", ".yml", ".sql") else None
 
 
 def _spooled(stream: ByteStream) -> IO[bytes]:
-    """Parquet and workbooks are read from the end, which compression and pipes don't allow."""
+    """Parquet, workbooks and archives are read from the end, which compression and pipes don't allow."""
     copy = tempfile.TemporaryFile()  # noqa: SIM115 - the table closes it
     shutil.copyfileobj(stream, copy)
     copy.seek(0)
     return copy
 
 
-def _parquet_table(name: str, file: IO[bytes]) -> Table:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    def contents() -> Iterator[Any]:
-        """The schema, then each row's cells."""
-        with file:
-            try:
-                # Without these options Arrow reads whole row groups ahead.
-                parquet = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
-                yield parquet.schema_arrow
-                for batch in parquet.iter_batches(batch_size=1024, use_threads=False):
-                    yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
-            except (pa.ArrowException, OSError, ValueError) as error:
-                raise InputError(f"{name} is not readable Parquet ({first_line(error)}). Export it again.") from None
-
-    stream = contents()
-    schema = next(stream)
-    rows = (Row(number, number + 1, list(cells)) for number, cells in enumerate(stream))
-    table = Table(name, schema.names, rows, "record")
-    table.arrow_types = schema.types
-    return table
+def _archive(name: str, file: IO[bytes]) -> zipfile.ZipFile | None:
+    """None for a workbook, which may be a zip file too."""
+    if file.read(len(_ZIP)) != _ZIP:
+        return None
+    try:
+        archive = zipfile.ZipFile(file)
+    except zipfile.BadZipFile:
+        file.close()
+        raise InputError(f"{name} is not a readable workbook or zip archive. Copy or save it again.") from None
+    if any(member.startswith(_IN_WORKBOOKS) for member in archive.namelist()):
+        return None
+    weakref.finalize(archive, file.close)  # when the last of its tables has been read
+    if "[Content_Types].xml" in archive.namelist():
+        raise InputError(f"{name} is a Word or PowerPoint file. Save its text as a .txt file.")
+    return archive
 
 
-def _workbook_records(name: str, file: IO[bytes], expected: Collection[str]) -> Iterator[Record]:
-    """Of the first visible sheet with a known header, or else of the first with anything in it."""
-    sheets = _visible_sheets(name, file)
-    heads = {sheet: rows for sheet in sheets if (rows := filled_rows(list(_sheet_records(sheet, HEAD_ROWS)))[1])}
-    if not heads:
-        return
-    chosen = next((sheet for sheet in heads if named_header(heads[sheet], expected) is not None), next(iter(heads)))
-    if others := listed(sheet.name for sheet in heads if sheet is not chosen):
-        logger.warning(f"{name}: reading sheet {chosen.name!r} only. To read {others}, save it as its own file.")
-    yield from _sheet_records(chosen)
-
-
-def _visible_sheets(name: str, file: IO[bytes]) -> list[Any]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    with file:
+def _archive_tables(name: str, archive: zipfile.ZipFile, reading: Reading) -> Iterator[Table]:
+    members = data_files(name, (member.filename for member in archive.infolist() if not member.is_dir()))
+    for member in members:
         try:
-            members = zipfile.ZipFile(file).infolist() if file.read(len(_ZIP)) == _ZIP else []
-            if members and not any(member.filename.startswith(("xl/", "content.xml")) for member in members):
-                raise InputError(f"{name} is a zip archive, not a workbook. Unpack it, or save it as xlsx or CSV.")
-            if sum(member.file_size for member in members) > MAX_WORKBOOK_BYTES:
-                raise InputError(f"{name} unpacks to over {MAX_WORKBOOK_BYTES:,} bytes. Save it as CSV.")
-            file.seek(0)
-            workbook = CalamineWorkbook.from_filelike(file)
-            visible = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-            return list(map(workbook.get_sheet_by_name, visible))
-        except (CalamineError, zipfile.BadZipFile) as error:
-            raise InputError(
-                f"{name} is not a readable workbook ({first_line(error)}). Save it as xlsx or CSV, without a password."
-            ) from None
-
-
-def _sheet_records(sheet: Any, most: int | None = None) -> Iterator[Record]:
-    for position, cells in enumerate(sheet.to_python(skip_empty_area=False, nrows=most), 1):
-        yield position, list(map(_sheet_cell, cells))
-
-
-def _sheet_cell(cell: Any) -> Any:
-    """A workbook stores 7 as 7.0. A day gets a time, so that a column of moments has one type."""
-    if isinstance(cell, str):
-        return cell.replace("\r\n", "\n") or None
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16:
-        return int(cell)
-    return datetime.combine(cell, time()) if type(cell) is date else cell
+            stream = ByteStream(archive.open(member), f"{name}/{member}")
+        except (RuntimeError, zipfile.BadZipFile) as error:  # a password, or a rare kind of compression
+            reason = "it has a password" if "password" in str(error) else first_line(error)
+            raise InputError(f"{name} can't be opened ({reason}). {_UNPACK}.") from None
+        for table in stream_tables(stream, reading, archive.getinfo(member).compress_size, in_archive=True):
+            if len(members) > 1:
+                table.origin = {"file": member} | table.origin
+            yield table

@@ -4,6 +4,7 @@ import logging
 import math
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -18,6 +19,14 @@ MAX_ROW_CHARS = 10_000_000
 HEAD_ROWS = 200  # how much of a file is looked at to work out its layout
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class LongLine(str):
+    """Stands for a line over the limit. It is a quote if the line had an odd number of them, and otherwise empty."""
+
+
+def too_long(place: str) -> str:
+    return f"{place}: longer than the limit of {MAX_ROW_CHARS:,} characters. Split it over several rows."
 
 
 class Row(NamedTuple):
@@ -44,6 +53,8 @@ class Table:
         self.unit = unit  # what `Row.position` counts
         self.has_header = has_header
         self.arrow_types: list[Any] | None = None  # of the columns, where the file declares them
+        self.origin: dict[str, str] = {}  # its file and sheet, where an input has several
+        self.added = 0  # how many of the last columns say where a row is from, and are not the input's own
         rest = iter(rows)
         self.head = list(islice(rest, HEAD_ROWS))
         self._rows = chain(self.head, rest)
@@ -102,6 +113,18 @@ class Tally:
     def warn(self, name: str, fault: str) -> None:
         if self.count:
             logger.warning("%s: %s %s (%s).", name, counted(self.count, "row"), fault, self)
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """For a second look at a file, which would repeat every message."""
+    readers = logging.getLogger(__package__)
+    level = readers.level
+    readers.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        readers.setLevel(level)
 
 
 def cell_text(cell: Any) -> str:

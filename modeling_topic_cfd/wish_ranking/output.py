@@ -45,13 +45,13 @@ def sentence_records(ranking: Ranking) -> Iterator[Record]:
             yield dict(zip(SENTENCE_FIELDS, (*values, find.row, find.start), strict=True))
 
 
-def check_files(detections: Path, ranking: Path | None, sentences: Path | None) -> None:
+def check_files(detections: list[Path], ranking: Path | None, sentences: Path | None) -> None:
     if ranking and sentences and ranking.resolve() == sentences.resolve():
         raise InputError(f"--output and --sentences both name {ranking}. Name two files.")
     if ranking:
-        check_result_file(ranking, [detections], "wishes", WISH_FIELDS[:2])
+        check_result_file(ranking, detections, "wishes", WISH_FIELDS[:2])
     if sentences:
-        check_result_file(sentences, [detections], "the sentences of wishes", SENTENCE_FIELDS[:2], "--sentences")
+        check_result_file(sentences, detections, "the sentences of wishes", SENTENCE_FIELDS[:2], "--sentences")
 
 
 def write_ranking(ranking: Ranking, path: Path) -> None:

@@ -6,10 +6,10 @@ import sys
 import tracemalloc
 from datetime import datetime
 
-import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from support.workbooks import workbook
 from xopen import xopen
 
 from modeling_topic_cfd.errors import InputError
@@ -20,16 +20,6 @@ TEXTS = ["Wäre es nur leiser.", "null", "軽ければよかった。"]
 EXPECTED = list(enumerate(TEXTS))
 RECORDS = [{"id": index, "text": text} for index, text in EXPECTED]
 LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
-
-
-def workbook(**sheets):
-    book, out = openpyxl.Workbook(), io.BytesIO()
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    book.save(out)
-    return out.getvalue()
 
 
 def parquet():
@@ -129,7 +119,7 @@ def test_mistakes_name_the_file_and_the_cause(write, name, content, message):
 def test_a_wrong_path_or_column_is_reported_before_iterating(write, tmp_path):
     with pytest.raises(InputError, match="does not exist"):
         read_texts(tmp_path / "missing.csv")
-    with pytest.raises(InputError, match="is a folder"):
+    with pytest.raises(InputError, match="holds no CSV"):
         read_texts(tmp_path)
     with pytest.raises(InputError, match=r"no column 'body'\. Set --text-column to one of: 'id', 'text'"):
         read_texts(write("a.jsonl", LINES), "body")

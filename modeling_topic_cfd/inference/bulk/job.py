@@ -15,6 +15,8 @@ from ...formats.schema import Columns, kept_columns
 from ...formats.summary import Counts, Skipped, Summary
 from ...formats.writers import Csv, Format, JsonLines, TerminalTable, format_name
 from ...tables.documents import Texts, chunked, count_rows
+from ...tables.inputs import Paths, input_files
+from ...tables.table import quiet
 from ...text.sentences import SPLITTER_VERSION, is_blank
 from .. import ready
 from ..detector import Detector
@@ -30,7 +32,7 @@ _COUNTERFACTUAL = "counterfactual"
 class BulkOptions:
     """What `topic-cfd detect` is asked to do, named after its flags."""
 
-    file: str | None
+    file: Paths | None
     text: list[str] | None
     text_column: str | None
     encoding: str | None
@@ -45,6 +47,8 @@ class BulkOptions:
     device: str | None
     threshold: float | None
     class_prior: str | None
+    sheet: str | None = None
+    bom: bool = False
 
 
 def detect_in_bulk(options: BulkOptions) -> None:
@@ -70,9 +74,12 @@ class _Job:
     def __init__(self, options: BulkOptions, processes: Processes, open_detector: Callable[[], Detector]) -> None:
         """Mistakes in the files are reported first, because a model is slow to open."""
         self.options, self.processes = options, processes
-        self.input_state = _file_state(options.file)
+        with quiet():
+            self.input_states = {file: _file_state(file) for file in input_files(options.file or [])}
         self.texts = _open_texts(options)
-        name = format_name(options.output, options.format, options.file)
+        name = format_name(options.output, options.format, self.input_states)
+        if options.bom and name != "csv":
+            raise InputError("--bom is for CSV. Name a .csv file as --output, or leave it out.")
         # A table is for reading, so it shows only the columns that are asked for.
         wanted = "none" if name == "table" and options.keep_columns is None else options.keep_columns
         kept = kept_columns(self.texts, wanted)
@@ -83,13 +90,14 @@ class _Job:
         if options.only_counterfactuals and self.positive not in labels:
             raise InputError(f"This model has no class {_COUNTERFACTUAL!r}. Leave out --only-counterfactuals.")
         self.columns = Columns(self.detector.has_spans, kept)
-        self.format = _open_format(name, self.columns, labels)
+        self.format = _open_format(name, self.columns, labels, options.bom)
 
     def run(self) -> None:
         with self._open_output() as output:
             self._write_rows(output)
-            if _file_state(self.options.file) != self.input_state:
-                raise InputError(f"{self.options.file} changed while it was being read. Run the command again.")
+            for file, state in self.input_states.items():
+                if _file_state(file) != state:
+                    raise InputError(f"{file} changed while it was being read. Run the command again.")
             output.finish(self._summary(output.counts))
         if self.options.output is not None:
             counts = output.counts
@@ -106,19 +114,21 @@ class _Job:
 
     def _settings(self) -> dict[str, Any]:
         """What another run must share to continue this one."""
-        options = self.options
+        options, columns = self.options, self.texts.columns
         return self.detector.identity() | {
             "--threshold": options.threshold,
             "--class-prior": None if options.class_prior is None else self.detector.class_prior,
             "--no-split": not options.split,
             SPLITTER: SPLITTER_VERSION if options.split else None,
             "--only-counterfactuals": options.only_counterfactuals,
-            "text column": self.texts.column,
+            "--bom": options.bom or None,
+            "text column": columns[0] if len(columns) == 1 else list(columns),
             "set of kept columns": [[name, position, str(kind)] for name, position, kind in self.columns.kept],
         }
 
     def _summary(self, counts: Counts) -> Summary:
         options, detector, texts = self.options, self.detector, self.texts
+        text_column = ",".join(texts.table.columns[column] for column in texts.columns)
         return Summary(
             **asdict(counts),
             model=options.model or ready.DEFAULT,
@@ -129,7 +139,7 @@ class _Job:
             class_prior=detector.class_prior,
             topic_words=detector.topic_words(),
             input=Path(texts.table.name).name,
-            text_column=None if options.text or texts.is_typed else texts.table.columns[texts.column],
+            text_column=None if options.text or texts.is_typed else text_column,
             kept_columns=[column.name for column in self.columns.kept],
             only_counterfactuals=options.only_counterfactuals,
             empty_rows=Skipped(texts.empty.places.count, texts.empty.rows),
@@ -138,17 +148,17 @@ class _Job:
 
     def _write_rows(self, output: Output) -> None:
         options, counts = self.options, output.counts
-        chunks = output.remaining(chunked(self.texts.documents(is_blank), 1 if self.texts.is_typed else None))
+        documents = self.texts.documents(is_blank)
+        chunks = output.remaining(([one] for one in documents) if self.texts.is_typed else chunked(documents))
         with self._progress_bar(counts.documents) as bar:
-            for chunk, results in self.processes.detect(self.detector, chunks, options.split):
-                found = [result for result in results if result["label"] == self.positive]
-                written = found if options.only_counterfactuals else results
-                counts.documents += len(chunk)
-                counts.sentences += len(results)
+            for chunk, findings in self.processes.detect(self.detector, chunks, options.split):
+                found = [(result, cells) for result, cells in findings if result["label"] == self.positive]
+                written = found if options.only_counterfactuals else findings
+                counts.documents += len({document.row for document in chunk})
+                counts.sentences += len(findings)
                 counts.counterfactuals += len(found)
                 counts.rows_written += len(written)
-                cells = {document.row: document.cells for document in chunk}
-                output.write(chunk, self.format.encode([(result, cells[result["row"]]) for result in written]))
+                output.write(chunk, self.format.pieces(written))
                 bar.set_postfix_str(counted(counts.counterfactuals, "counterfactual"), refresh=False)
                 bar.update(chunk[-1].row + 1 - bar.n)
             bar.update((bar.total or bar.n) - bar.n)  # empty rows at the end
@@ -158,8 +168,8 @@ class _Job:
         rows_in_terminal = options.output is None and sys.stdout.isatty()
         shown = sys.stderr.isatty() and not (rows_in_terminal or options.text or texts.is_typed)
         total = (
-            count_rows(options.file, options.text_column, options.encoding)
-            if shown and options.file and self.input_state
+            count_rows(options.file, options.text_column, options.encoding, options.sheet)
+            if shown and options.file and all(self.input_states.values())
             else None
         )
         done = documents_done + texts.empty.places.count + texts.unreadable.places.count
@@ -167,8 +177,8 @@ class _Job:
 
 
 def _open_texts(options: BulkOptions) -> Texts:
-    if options.file is not None:
-        return Texts.open(options.file, options.text_column, options.encoding)
+    if options.file:
+        return Texts.open(options.file, options.text_column, options.encoding, options.sheet)
     if not options.text or any(map(is_blank, options.text)):
         raise InputError("--text is empty. Give a sentence.")
     if options.text_column:
@@ -176,19 +186,19 @@ def _open_texts(options: BulkOptions) -> Texts:
     return Texts.of("--text", options.text)
 
 
-def _file_state(file: str | None) -> tuple[int, int] | None:
+def _file_state(file: str) -> tuple[int, int] | None:
     """None for what can be read only once, such as a pipe."""
-    if file is None or file == "-" or not (path := Path(file).expanduser()).is_file():
+    if file == "-" or not (path := Path(file).expanduser()).is_file():
         return None
     status = path.stat()
     return status.st_size, status.st_mtime_ns
 
 
-def _open_format(name: str, columns: Columns, labels: Sequence[str]) -> Format:
+def _open_format(name: str, columns: Columns, labels: Sequence[str], bom: bool) -> Format:
     if name == "parquet":
         from ...formats.parquet import Parquet  # Arrow is slow to import
 
         return Parquet(columns)
     if name == "table":
         return TerminalTable(columns, labels)
-    return Csv(columns) if name == "csv" else JsonLines(columns)
+    return Csv(columns, bom) if name == "csv" else JsonLines(columns)

@@ -6,10 +6,10 @@ import os
 import sys
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -36,7 +36,7 @@ class Output(ABC):
         return chunks
 
     @abstractmethod
-    def write(self, chunk: Chunk, encoded: bytes) -> None:
+    def write(self, chunk: Chunk, pieces: Iterable[bytes]) -> None:
         """`counts` already includes this chunk."""
 
     @abstractmethod
@@ -50,8 +50,12 @@ class _StandardOutput(Output):
         self._spool = spool
         self._header = output_format.header()
 
-    def write(self, chunk: Chunk, encoded: bytes) -> None:
-        data, self._header = self._header + encoded, b""
+    def write(self, chunk: Chunk, pieces: Iterable[bytes]) -> None:
+        header, self._header = self._header, b""
+        for data in chain([header], pieces):
+            self._send(data)
+
+    def _send(self, data: bytes) -> None:
         if self._spool is not None:
             self._spool.write(data)
         elif hasattr(sys.stdout, "buffer"):
@@ -106,10 +110,10 @@ class _ResumableFile(Output):
             logger.info(f"Carrying on after {counted(self.counts.documents, 'document')}.")
         return chunks
 
-    def write(self, chunk: Chunk, encoded: bytes) -> None:
+    def write(self, chunk: Chunk, pieces: Iterable[bytes]) -> None:
         progress = self._progress
         with self._saving(_ROWS, keep=progress.size) as rows:
-            rows.write(encoded if progress.chunks else self._format.header() + encoded)
+            rows.writelines(pieces if progress.chunks else chain([self._format.header()], pieces))
             progress.size = rows.tell()
         self._note(chunk)
         progress.chunks += 1

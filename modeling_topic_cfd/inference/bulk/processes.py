@@ -12,7 +12,7 @@ from itertools import islice
 from typing import Any
 
 from ...errors import InputError, first_line
-from ...formats.schema import Result
+from ...formats.schema import Finding, Result
 from ...tables.documents import Chunk, Document
 from ..detector import Detector
 
@@ -72,17 +72,17 @@ class Processes:
                     "Give every machine the same model, and the same --engine and --device."
                 )
 
-    def detect(self, detector: Detector, chunks: Iterator[Chunk], split: bool) -> Iterator[tuple[Chunk, list[Result]]]:
+    def detect(self, detector: Detector, chunks: Iterator[Chunk], split: bool) -> Iterator[tuple[Chunk, list[Finding]]]:
         while turn := list(islice(chunks, self.count)):
             others = range(1, len(turn))
             for other in others:
-                _send(([Document(row, text) for row, text, _ in turn[other]], split), other)
+                _send((_bare(turn[other]), split), other)
                 self._busy.add(other)
-            results = [detector.detect_documents(turn[0], split)]
+            results = [detector.detect_documents(_bare(turn[0]), split)]
             for other in others:
                 results.append(_receive(other))
                 self._busy.remove(other)
-            yield from zip(turn, results, strict=True)
+            yield from zip(turn, map(_findings, turn, results), strict=True)
 
     def serve(self, open_detector: Callable[[], Detector]) -> None:
         """What every process but the first does."""
@@ -99,6 +99,16 @@ class Processes:
     def _leave(self) -> None:
         if self.count > 1:
             self._state.destroy_process_group()
+
+
+def _bare(chunk: Chunk) -> Chunk:
+    """Without cells, and numbered one by one, since a row with several text columns has several documents."""
+    return [Document(number, document.text) for number, document in enumerate(chunk, chunk[0].row)]
+
+
+def _findings(chunk: Chunk, results: list[Result]) -> list[Finding]:
+    documents = (chunk[result["row"] - chunk[0].row] for result in results)
+    return [(result | {"row": row}, cells) for result, (row, _, cells) in zip(results, documents, strict=True)]
 
 
 def _send(message: Any, process: int) -> None:
