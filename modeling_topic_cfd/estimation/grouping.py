@@ -23,7 +23,7 @@ _AUTHOR_NAME = re.compile(
 _ANONYMOUS = re.compile("anonym(ous)?|guest|gast|unknown|匿名|(amazon|kindle)?(customer|kunde|カスタマー)")
 _LANGUAGE_NAME = re.compile("language|locale|sprache|言語|^lang|lang$")
 _DATE_NAME = re.compile("date|time|datum|created|日")
-_WHOLE_YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
+_DATE_SIGN = re.compile(r"(?<!\d)\d{4}(?!\d)|\d-[A-Za-z]{3}-\d")
 _MOST_SUGGESTIONS = 6
 _FEW_VALUES = 30
 _LEAST_MEAN_DOCUMENTS = {"few values": 3, "many values": 30, "periods": 20}
@@ -32,7 +32,10 @@ _PROBED_VALUES = 200
 
 
 def group_by(detections: Detections, wanted: str) -> Column:
-    """`wanted` is a column, or a column of dates and a period: "date:month"."""
+    """`wanted` is a column, or a column of dates and a period: "date:month". The only one needs no name."""
+    if wanted in PERIODS and not _match(detections, wanted):
+        dated = [column.name for column in detections.columns.values() if _holds_dates(column)]
+        wanted = f"{dated[0]}:{wanted}" if len(dated) == 1 else wanted
     name, _, period = wanted.rpartition(":")
     if not name or _match(detections, wanted):
         column = named_column(detections, wanted, "--by")
@@ -44,15 +47,20 @@ def group_by(detections: Detections, wanted: str) -> Column:
     column = named_column(detections, name, "--by")
     if period not in PERIODS:
         raise InputError(f"--by {wanted}: the period must be one of {', '.join(PERIODS)}.")
-    dates, is_ambiguous = parse_dates(column.values)
-    if not any(dates):
+    dates = parse_dates(column.values)
+    if not any(dates.days):
         raise InputError(f"Column {column.name!r} has no dates ({listed(column.values, 3)}). Write them as 2024-03-31.")
-    if is_ambiguous and period != "year":
+    if dates.is_ambiguous and period != "year":
         raise InputError(
             f"Column {column.name!r} doesn't show whether day or month comes first ({listed(column.values, 3)}). "
             f"Write the dates as 2024-03-31, or use --by {column.name}:year."
         )
-    return _by_period(column, dates, period)
+    if period not in dates.periods:
+        raise InputError(
+            f"Column {column.name!r} shows no {period} ({listed(column.values, 3)}). "
+            f"Use --by {column.name}:{dates.finest}."
+        )
+    return _by_period(column, dates.days, period)
 
 
 def is_by_language(column: Column) -> bool:
@@ -118,23 +126,27 @@ def named_column(detections: Detections, name: str, option: str) -> Column:
 
 def _holds_dates(column: Column) -> bool:
     probed = [value for value in column.values[:_PROBED_VALUES] if value]
-    if not _DATE_NAME.search(name_key(column.name)) and not any(map(_WHOLE_YEAR.search, probed)):
+    is_named = bool(_DATE_NAME.search(name_key(column.name)))
+    if not is_named and not any(map(_DATE_SIGN.search, probed)):
         return False  # long ids look like Unix times, and versions like 1.2.10
-    is_short = all(len(value) <= _LONGEST_VALUE for value in probed)
-    return is_short and sum(map(bool, parse_dates(probed)[0])) > len(probed) / 2
+    if any(len(value) > _LONGEST_VALUE for value in probed):
+        return False
+    dates = parse_dates(probed)
+    # A column of numbers may hold years, or anything else.
+    shows_enough = is_named or dates.is_ambiguous or dates.finest == "day" or not any(map(str.isdigit, probed))
+    return shows_enough and sum(map(bool, dates.days)) > len(probed) / 2
 
 
 def _by_fitting_period(column: Column) -> Column:
-    dates, is_ambiguous = parse_dates(column.values)
-    if is_ambiguous:
+    dates = parse_dates(column.values)
+    if dates.is_ambiguous:
         logger.warning(
             f"Column {column.name!r} doesn't show whether day or month comes first: only its years are used."
         )
-        return _by_period(column, dates, "year")
-    days = set(filter(None, dates))
+    days = set(filter(None, dates.days))
     most = min(_FEW_VALUES, max(4, len(column.codes) // _LEAST_MEAN_DOCUMENTS["periods"]))
-    fitting = (period for period, name_of in PERIODS.items() if len(set(map(name_of, days))) <= most)
-    return _by_period(column, dates, next(fitting, "year"))
+    fitting = (period for period in dates.periods if len(set(map(PERIODS[period], days))) <= most)
+    return _by_period(column, dates.days, next(fitting, "year"))
 
 
 def _by_period(column: Column, dates: Sequence[date | None], period: str) -> Column:

@@ -16,14 +16,16 @@ from .table import MAX_ROW_CHARS, LongLine, Tally, too_long
 
 logger = logging.getLogger(__name__)
 
-# Given every encoding to choose from, a detector takes short texts for rare ones.
+# Given every encoding to choose from, a detector takes short texts for rare ones. ISO 8859-1 is reported as
+# cp1252; without it, English with a € or a ° is taken for cp850.
 _USUAL_ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
-    *("cp1252", "mac_roman", "cp850", "cp1250", "cp1251", "koi8_r", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
+    *("cp1252", "iso8859-1", "mac_roman", "cp850"),
+    *("cp1250", "cp1251", "koi8_r", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
     *("cp932", "euc_jp", "gb18030", "big5", "cp949"),
 )
-# Symbols such as € and ° say nothing to a model of languages, and Excel writes this encoding most.
-_PRIOR: dict[str | None, float] = {"cp1252": 1.1}
+# Enough to tell, and one damaged byte among them is enough to rule UTF-8 out.
+_DETECTED_BYTES = 2048
 _SAMPLE_BYTES = 200_000
 _MOST_SKIPPED_CHARS = 1_000_000_000
 _ASCII_LINE = re.compile(rb"[^\0\r\n\x80-\xff]*+\r?\n")
@@ -98,8 +100,9 @@ def read_lines(
 def _detected_encoding(sample: bytes, name: str) -> str:
     # Among many ASCII lines, a few curly quotes would count for too little.
     telling = b"".join(filter(_NOT_ASCII.search, sample.splitlines(keepends=True)))
-    guesses = chardet.detect_all(telling, ignore_threshold=True, include_encodings=_USUAL_ENCODINGS, compat_names=False)
-    encoding = max(guesses, key=lambda guess: guess["confidence"] * _PRIOR.get(guess["encoding"], 1))["encoding"]
+    encoding = chardet.detect(
+        telling, max_bytes=_DETECTED_BYTES, include_encodings=_USUAL_ENCODINGS, prefer_superset=True, compat_names=False
+    )["encoding"]
     if encoding is None:
         raise InputError(
             f"{name} is not a text file. Save it as CSV, TSV, JSON, JSON Lines, Parquet, xlsx or UTF-8 text."
@@ -107,7 +110,7 @@ def _detected_encoding(sample: bytes, name: str) -> str:
     if not encoding.startswith("utf-8"):
         logger.warning(
             f"{name} is not UTF-8: reading it as {encoding}. "
-            "If letters look wrong, save it as UTF-8, or give `detect` or `train` the right --encoding."
+            "If letters look wrong, give `detect` or `train` the right --encoding: utf-8 for a damaged UTF-8 file."
         )
     return encoding
 

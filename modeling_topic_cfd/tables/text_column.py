@@ -117,8 +117,8 @@ def _by_name(columns: list[_Column]) -> list[_Column]:
     named = [column for column in named if column.rank == best]
     if len(named) != 1 or best == SURE or re.search("text|body|本文", name_key(named[0].name)):
         return named
-    # Or it may hold the headline.
-    longer = [column for column in columns if column.length >= _LONGER * named[0].length > 0]
+    # Or it may hold the headline, or nothing.
+    longer = [column for column in columns if column.length >= _LONGER * named[0].length]
     return named + [column for column in _free_texts(longer) if not _ANSWER.search(name_key(column.name))]
 
 
@@ -151,9 +151,12 @@ def _free_texts(columns: list[_Column]) -> list[_Column]:
 
 
 def _columns(table: Table) -> list[_Column]:
-    return [
+    """Without those that only hold others, as "review" holds "review.text"."""
+    holders = {name.rpartition(".")[0] for name in table.columns}
+    columns = (
         _Column(index, name, name_rank(name), filled_cells(table, index)) for index, name in enumerate(table.columns)
-    ]
+    )
+    return [column for column in columns if column.cells or column.name not in holders]
 
 
 def _words(name: str) -> list[str]:

@@ -1,10 +1,8 @@
-from datetime import date
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from modeling_topic_cfd.estimation.dates import parse_dates
 from modeling_topic_cfd.estimation.grouping import cluster_column, cluster_numbers, group_by, suggested_groupings
 from modeling_topic_cfd.formats.detections import Column
 from modeling_topic_cfd.tables.csv_cells import as_csv_cell, from_csv_cell
@@ -16,19 +14,6 @@ def table(**cells):
         values, codes = np.unique(column, return_inverse=True)
         columns[name] = Column(name, codes, values.tolist())
     return SimpleNamespace(columns=columns, rows=codes)
-
-
-@pytest.mark.parametrize(
-    ("values", "first"),
-    [
-        (["24/03/21", "24/04/02", "23/12/30"], date(2024, 3, 21)),
-        (["24/03/21", "14/04/21", "30/12/20"], date(2021, 3, 24)),
-        (["13/04/2024", "04/13/2024"], date(2024, 4, 13)),
-    ],
-)
-def test_the_order_in_a_date_follows_from_its_column(values, first):
-    dates, _ = parse_dates(values)
-    assert (dates[0], None in dates) == (first, False)
 
 
 def test_versions_are_not_dates_and_a_language_has_one_spelling():

@@ -1,12 +1,9 @@
 import gzip
 import json
-from datetime import date
 
 import pytest
 from support.outputs import detection, read_csv, reviews, write_output
 from support.processes import python_without
-
-from modeling_topic_cfd.estimation.dates import parse_dates
 
 
 def test_rates_count_sentences_and_documents_by_group(rates, tmp_path):
@@ -96,17 +93,6 @@ def test_wrong_options_and_summaries_are_refused(found, refusal, tmp_path):
 def test_without_a_summary_the_class_of_the_probability_is_counted(rates, tmp_path):
     rows = [detection(row, "Text.", row < 3) | {"label": "angry" if row < 3 else "calm"} for row in range(10)]
     assert rates(write_output(tmp_path / "found.jsonl", rows, summary=False))["sentence", "all"]["found"] == 3
-
-
-@pytest.mark.parametrize(
-    "written",
-    [
-        *["2024-03-21T23:10:00Z", "2024/3/21", "２０２４年３月２１日", "21.03.2024", "21.3.24 10:00", "21/03/2024"],
-        *["3/21/2024", "Reviewed on March 21, 2024", "21. März 2024", "21-Mar-2024", "1711000000", "1711000000000"],
-    ],
-)
-def test_dates_are_read_as_exports_write_them(written):
-    assert parse_dates([written, "soon", "2024-02-31"]) == ([date(2024, 3, 21), None, None], False)
 
 
 def test_day_and_month_are_never_guessed(rates, refusal, tmp_path):

@@ -64,6 +64,11 @@ def test_a_late_bad_byte_spoils_only_itself(write, caplog):
     assert "line 5001: not valid utf-8" in caplog.text
 
 
+def test_only_the_first_lines_that_are_not_ascii_must_be_undamaged(write):
+    good = (GERMAN[0] + "\n").encode()
+    assert texts(write("a.txt", good * 50 + b"it\x92s\n" + good))[49:] == [GERMAN[0], "it\ufffds", GERMAN[0]]
+
+
 def test_a_named_encoding_is_used_for_detection_and_training(write, checkpoint, tmp_path, caplog):
     path = write("a.csv", "text,label\nÞað væri gott,1\nŠķīvis,0\n", "latin6")
     assert detect(checkpoint, f"{path} --encoding latin6 --output {tmp_path}/found.jsonl") == 0

@@ -1,0 +1,232 @@
+"""Files that are easy to misread in silence: the wrong column, the wrong rows, or markup as prose."""
+
+import csv
+import io
+import json
+import zipfile
+from datetime import UTC, datetime
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from support.workbooks import workbook
+
+from modeling_topic_cfd.errors import InputError
+from modeling_topic_cfd.tables.documents import Texts, read_texts
+from modeling_topic_cfd.tables.reader import open_table
+
+BODIES = [
+    "I wish the kettle had a longer cord, because my socket is far away.",
+    "The lid fits well, and it pours cleanly even when it is quite full.",
+    "Hätte ich doch das größere Modell gewählt, denn dieses reicht nicht.",
+]
+HEADLINES = ["Could be much better", "Does what it should", "Zu klein für uns"]
+REPLIES = [f"Thank you for your kind words, dear {name}. " * 6 for name in ("Ann", "Bo", "Cy")]
+PRODUCTS = ["Steel kettle with a glass lid", "Small travel kettle in blue", "Large kettle with a whistle"]
+SHORT, NUMBERS = ["ok", "Too loud", "Fine"], [5, 3, 4]
+REVIEWS = [{"id": index, "text": text} for index, text in enumerate(BODIES)]
+
+
+def texts(path, column=None):
+    return [text for _, text in read_texts(path, column)]
+
+
+def saved(rows, **options):
+    csv.writer(out := io.StringIO(), **options).writerows(rows)
+    return out.getvalue()
+
+
+def table(columns):
+    return saved([columns, *zip(*columns.values(), strict=True)])
+
+
+@pytest.mark.parametrize(
+    ("columns", "taken"),
+    [
+        ({"review": BODIES, "reply.text": REPLIES}, "review"),
+        ({"content": SHORT, "replyContent": REPLIES}, "content"),
+        ({"review": SHORT, "response": REPLIES}, "review"),
+        ({"Q3": BODIES, "owner_comment": REPLIES, "Review Title": HEADLINES}, "Q3"),
+        ({"comment.text": BODIES, "response.text": REPLIES[:1] * 3}, "comment.text"),
+        ({"Product": PRODUCTS, "Kundenkommentar": SHORT}, "Kundenkommentar"),
+        ({"Model": PRODUCTS[:1] * 3, "Your feedback": SHORT}, "Your feedback"),
+        ({"feedback": NUMBERS, "variation": ["Dark Fabric"] * 3, "verified_reviews": BODIES}, "verified_reviews"),
+        ({"review": NUMBERS, "comment": SHORT}, "comment"),
+        ({"Q1": ["Neither agree nor disagree"] * 3, "Q2": BODIES}, "Q2"),
+        ({"sentence": HEADLINES, "context": REPLIES}, "sentence"),
+        ({"title": HEADLINES, "stars": NUMBERS, "lang": ["en"] * 3}, "title"),
+    ],
+)
+def test_the_text_column_is_judged_by_name_and_content_and_is_named(write, caplog, columns, taken):
+    caplog.set_level("INFO")
+    assert texts(write("a.csv", table(columns))) == columns[taken]
+    assert f"taking the text from column {taken!r}" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [{"Review": HEADLINES, "Details": BODIES}, {"Product": PRODUCTS, "Q1": SHORT}, {"pros": BODIES, "cons": HEADLINES}],
+)
+def test_two_plausible_columns_are_asked_about(write, columns):
+    with pytest.raises(InputError, match=r"could each hold the text\. Set --text-column"):
+        texts(write("a.csv", table(columns | {"stars": NUMBERS})))
+
+
+@pytest.mark.parametrize("as_workbook", [False, True])
+@pytest.mark.parametrize(
+    "header",
+    [
+        [["StartDate", "Progress", "Q2"], ["Start Date", "Progress", "Comments"]],
+        [["StartDate", "ResponseId", "Q2"], ["Startdatum", "Antwort-ID", "Was würden Sie ändern?"]],
+        [["My survey"], ["A", "B", "Q2"], ["Day", "Stars", "Why?"], ['{"ImportId":"a"}'] * 3],
+        [["Respondent ID", "Stars?", "What would you change?"], ["", "Response", "Open-Ended Response"]],
+        [["Timestamp", "How many stars do you give?", "Tell us what you would change."]],
+        [["Comments", " second quarter", " all shops"], ["Tag", "Sterne", "Meinung"]],
+        [["Export", "Reviews", "Shop"], [], ["day", "stars", "comment"]],
+    ],
+)
+def test_no_header_row_is_an_answer(write, header, as_workbook):
+    rows = header + [[f"2024/03/2{index} 9:00:00 AM GMT+1", index, text] for index, text in enumerate(BODIES)]
+    path = write("a.xlsx", workbook(Data=rows)) if as_workbook else write("a.csv", saved(rows))
+    assert list(read_texts(path)) == list(enumerate(BODIES))
+
+
+def test_a_title_with_a_comma_does_not_choose_the_separator(write):
+    rows = [["Comments, second quarter"], ["Nr", "Meinung"], *enumerate(BODIES)]
+    assert texts(write("a.csv", saved(rows, delimiter=";"))) == BODIES
+
+
+@pytest.mark.parametrize(
+    "first", ["Why, do you think?", "Please tell us more.", "ご意見をお聞かせください", "Customer comment"]
+)
+def test_a_single_question_is_a_header(write, first):
+    assert texts(write("a.csv", saved([text] for text in [first, *BODIES]))) == BODIES
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [
+        ("a.csv", ["Why so loud?", "Where is the lid?", "Is it steel?"]),
+        ("a.csv", ["No comment", *SHORT]),
+        ("a.txt", ["Why so loud?", *BODIES]),
+        ("a.txt", ["<p>Good.</p>", "<p>Bad.</p>"]),
+        ("a.txt", ["<sigh> It broke.", "<3"]),
+    ],
+)
+def test_a_first_text_is_not_lost(write, name, rows):
+    assert texts(write(name, "\n".join(rows))) == rows
+
+
+def test_a_first_row_with_gaps_is_no_header(write):
+    rows = [["start_date", "end_date", "text"], ["", "", BODIES[0]], ["2024-03-01", "2024-03-02", BODIES[1]]]
+    assert texts(write("a.csv", saved(rows))) == BODIES[:2]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        '<?xml version="1.0"?>\n<a/>',
+        "<reviews>\n <review>Good</review>\n</reviews>",
+        "<text>Good</text>",
+        "\n<TABLE border=1><TR><TD>Good",
+        "<!DOCTYPE html>\n<p>Good",
+    ],
+)
+def test_markup_is_refused_whatever_its_name(write, content, encoding):
+    with pytest.raises(InputError, match="is HTML or XML"):
+        texts(write("a.xls", content, encoding))
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"links": [{"rel": "next", "href": "/2"}], "data": REVIEWS},
+        {"message": "The request was successful.", "errors": [], "data": {"product": {"reviews": REVIEWS}}},
+        {"hits": {"total": 3, "hits": [{"_id": 1, "_source": review} for review in REVIEWS]}},
+        {"data": {"reviews": {"edges": [{"node": review} for review in REVIEWS]}}},
+        [{"id": 7, "description": REPLIES[0], "reviews": REVIEWS[:2]}, {"reviews": []}, {"reviews": REVIEWS[2:]}],
+        [{"name": PRODUCTS[0], "reviews": BODIES}],
+        {"shops": [{"products": [{"name": PRODUCTS[0], "reviews": REVIEWS}]}]},
+        {"a": {"name": "A", "reviews": REVIEWS[:1]}, "b": {"name": "B", "reviews": REVIEWS[1:]}},
+        [REVIEWS[:2], REVIEWS[2:]],
+        [review | {"comments": [{"text": REPLIES[0]}]} for review in REVIEWS],
+        [{"Q1": text, "replies": [{"text": REPLIES[0]}]} for text in BODIES],
+    ],
+)
+@pytest.mark.parametrize("dump", [json.dumps, repr])
+def test_nested_records(write, document, dump):
+    assert texts(write("a.json", dump(document))) == BODIES
+
+
+def test_a_review_carries_the_fields_of_its_product(write, tmp_path):
+    products = [{"id": "k", "name": "Kettle", "reviews": REVIEWS}]
+    pq.write_table(pa.Table.from_pylist(products), tmp_path / "a.parquet")
+    for path in (write("a.jsonl", json.dumps(products[0]) + "\n{}"), tmp_path / "a.parquet"):
+        found = open_table(path)
+        assert (found.columns, found.head[1].cells) == (
+            ["id", "name", "reviews.id", "text"],
+            ["k", "Kettle", 1, BODIES[1]],
+        )
+        assert texts(path, "reviews.text") == texts(path, "text") == BODIES
+
+
+def test_printed_python_is_never_run(write):
+    with pytest.raises(InputError, match="line 2: printed Python values that are too long or not plain data"):
+        texts(write("a.txt", "{'text': 'a'}\n{'text': str(1)}\n"))
+
+
+@pytest.mark.parametrize("rows", [[["text", "stars"], ["a\tb\nc", "1"]], [["id", "text"], ["1", "a\nb\tc"]]])
+def test_a_tsv_cell_with_a_tab_and_a_line_break(write, rows):
+    assert [row.cells for row in open_table(write("a.tsv", saved(rows, delimiter="\t")))] == rows[1:]
+
+
+def test_a_strict_workbook_with_escapes_and_errors(write):
+    usual = zipfile.ZipFile(
+        io.BytesIO(workbook(Data=[["text", "ratio"], ["ok _xD83D__xDE00_", "#DIV/0!"], ["#NAME?", 1]]))
+    )
+    with zipfile.ZipFile(strict := io.BytesIO(), "w") as file:
+        for name in usual.namelist():
+            content = usual.read(name).replace(
+                b"schemas.openxmlformats.org/spreadsheetml/2006", b"purl.oclc.org/ooxml/spreadsheetml"
+            )
+            file.writestr(
+                name,
+                content.replace(
+                    b"schemas.openxmlformats.org/officeDocument/2006", b"purl.oclc.org/ooxml/officeDocument"
+                ),
+            )
+    assert [row.cells for row in open_table(write("a.xlsx", strict.getvalue()))] == [
+        ["ok 😀", "#DIV/0!"],
+        ["#NAME?", 1],
+    ]
+
+
+def test_an_opendocument_sheet(write):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(f"<table:table-row>{cell.format(text)}</table:table-row>" for text in ["text", *BODIES])
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as file:
+        file.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        file.writestr("META-INF/manifest.xml", "<manifest/>")
+        file.writestr(
+            "content.xml", f'<office:spreadsheet><table:table table:name="A">{rows}</table:table></office:spreadsheet>'
+        )
+    assert texts(write("a.ods", packed.getvalue())) == BODIES
+
+
+@pytest.mark.parametrize(("int96", "zone"), [(True, None), (False, "Asia/Tokyo")])
+def test_parquet_times_far_from_today(tmp_path, int96, zone):
+    moments = [
+        datetime(*fields, tzinfo=UTC if zone else None) for fields in [(2024, 3, 21), (1500, 1, 1), (9999, 12, 31, 23)]
+    ]
+    columns = {"text": SHORT, "until": pa.array(moments, pa.timestamp("us", zone))}
+    pq.write_table(
+        pa.table(columns), tmp_path / "a.parquet", use_deprecated_int96_timestamps=int96, store_schema=not int96
+    )
+    assert [row.cells[1] for row in open_table(tmp_path / "a.parquet")] == moments
+
+
+def test_a_struct_is_a_column_and_so_are_its_members(tmp_path):
+    pq.write_table(pa.Table.from_pylist([{"review": {"text": BODIES[0], "by": {"id": 1}}}]), tmp_path / "a.parquet")
+    found = Texts.open(tmp_path / "a.parquet")
+    assert (found.table.columns, found.columns) == (["review", "review.text", "review.by", "review.by.id"], (1,))
