@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection
 
 from ..errors import InputError, listed
-from .table import Table, cell_text
+from .table import HEAD_CHARS, Table, cell_text
 
 PAIR_NAMES = (
     ("text", "textpair"),
@@ -119,7 +119,9 @@ def _named_label(table: Table, candidates: list[int], option: str) -> int | None
 
 def filled_cells(table: Table, column: int) -> list[str]:
     cells = (row.cells[column] for row in table.head)
-    return [text for cell in cells if not isinstance(cell, list | dict) and (text := cell_text(cell).strip())]
+    return [
+        text for cell in cells if not isinstance(cell, list | dict) and (text := cell_text(cell)[:HEAD_CHARS].strip())
+    ]
 
 
 def _is_class(table: Table, column: int) -> bool:

@@ -189,7 +189,8 @@ class _CellSplitter:
                 closing = self._closing.match(line, stop)
                 break
             if size > MAX_ROW_CHARS:
-                if sum(text.count(self._delimiter) + 1 == self._width for text in taken) > 0.9 * len(taken):
+                widths = [text.count(self._delimiter) + 1 for text in taken if text]
+                if widths.count(self._width) > len(widths) / 2:
                     break  # these are rows, after a stray quote
                 self._is_too_long, taken, size = True, [], 0
 

@@ -72,10 +72,14 @@ class Texts:
     ) -> Self:
         """Files, patterns or folders, or "-" for standard input. Mistakes are reported before a model is loaded."""
         names, files = path_names(paths), input_files(paths)
+        if not files:
+            raise InputError("No file is named. Name one, or a folder.")
         if files == ["-"] and sys.stdin.isatty() and not text_column:
             # The rows bypass the table, whose look-ahead would keep someone who is typing waiting.
             return cls(Table(_STDIN, ["text"], ()), 0, typed_rows=_typed_rows(encoding or sys.stdin.encoding))
         reading = Reading([text_column, *_split(text_column)] if text_column else [], encoding, sheet)
+        if len(files) > 1:
+            logger.info(f"Reading {len(files):,} files as one: {listed(short_names(files), 5)}.")
         is_one_file = len(names) == 1 and files == names
         tables = _tables(files, reading, is_one_file)
         table = next(tables)

@@ -10,7 +10,7 @@ from typing import Any
 from ..errors import counted
 from .columns import HEADER_NAMES, is_prose, is_value, name_key
 from .surveys import is_question, survey_header
-from .table import HEAD_ROWS, Row, Table, Tally, cell_text, too_long
+from .table import HEAD_CHARS, HEAD_ROWS, Row, Table, Tally, cell_text, too_long
 
 logger = logging.getLogger(__name__)
 
@@ -53,17 +53,18 @@ def grid_table(name: str, records: Iterable[Record], expected: Collection[str], 
 
 def filled_rows(records: Sequence[Record]) -> tuple[list[int], list[list[str]]]:
     """The indices of the records that are neither blank nor plainly titles, and their cells as trimmed text."""
-    texts = [[cell_text(cell).strip() for cell in cells] for _, cells in records]
+    texts = [[cell_text(cell)[:HEAD_CHARS].strip() for cell in cells] for _, cells in records]
     filled = [index for index, row in enumerate(texts) if any(row)]
     rows = [texts[index] for index in filled]
     for start in range(1, min(len(rows) - 1, _MAX_TITLE_ROWS + 1)):
         row, above = rows[start], rows[start - 1]
-        if any(map(is_value, row)) and len(row) == len(rows[start + 1]) == len(above) and _filled(row) == len(row):
-            break  # the data has begun
+        if start > 1 and _filled(rows[start - 2]) >= len(row):
+            break  # a header and a row of data have been passed
         # "Comments, second quarter" has cells like a header's, but is set apart or punctuated like a phrase.
-        is_apart = filled[start] > filled[start - 1] + 1 or _filled(above) < _filled(row)
+        is_apart = filled[start] - filled[start - 1] > filled[start + 1] - filled[start]
         is_phrase = _is_padded(records[filled[start - 1]]) and not _is_padded(records[filled[start]])
-        if (is_apart or is_phrase) and all(row) and _is_clear_header(row, rows[start + 1 :]):
+        is_narrower = _filled(above) < _filled(row) and not _has_known_name(above)
+        if (is_apart or is_phrase or is_narrower) and _is_clear_header(row, rows[start + 1 :]):
             return filled[start:], rows[start:]
     return filled, rows
 
@@ -72,11 +73,16 @@ def _is_padded(record: Record) -> bool:
     return any(cell_text(cell).startswith(" ") for cell in record[1][1:])
 
 
+def _has_known_name(row: list[str]) -> bool:
+    return any(name_key(cell) in HEADER_NAMES for cell in row)
+
+
 def _is_clear_header(row: list[str], below: Sequence[list[str]]) -> bool:
-    if len(row) < 2 or any(is_value(cell) or is_prose(cell) for cell in row) or _repeats_below(row, below):
+    if _filled(row) < max(2, len(row) - 1) or usual_width(below)[0] != len(row) or _repeats_below(row, below):
         return False
-    is_known = any(name_key(cell) in HEADER_NAMES for cell in row)
-    return _is_unknown_header(row, below) or (is_known and usual_width(below)[0] == len(row))
+    if any(is_value(cell) or (is_prose(cell) and not is_question(cell)) for cell in row):
+        return False
+    return _heads_values(row, below) or _has_known_name(row)
 
 
 def find_header(rows: Sequence[list[str]], expected: Collection[str]) -> int | None:

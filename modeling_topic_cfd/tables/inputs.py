@@ -22,7 +22,7 @@ _NOTES = ("readme", "license", "licence")
 
 
 def path_names(paths: Paths) -> list[str]:
-    return [os.fspath(paths)] if isinstance(paths, str | os.PathLike) else list(map(os.fspath, paths))
+    return [os.fspath(paths)] if isinstance(paths, str | os.PathLike) else [os.fspath(path) for path in paths]
 
 
 def matching_paths(paths: Paths) -> list[str]:
@@ -37,8 +37,8 @@ def matching_paths(paths: Paths) -> list[str]:
         for match in matches:
             found.setdefault(Path(match).expanduser().resolve(), match)
     names = list(found.values())
-    # found* also matches the summary files.
-    return [name for name in names if not name.endswith(SUMMARY_ENDING)] or names
+    # found* also matches summary files and unfinished runs.
+    return [name for name in names if not name.endswith((SUMMARY_ENDING, ".partial"))] or names
 
 
 def input_files(paths: Paths) -> list[str]:

@@ -18,7 +18,7 @@ from .inputs import data_files
 from .json_tables import document_limit, json_table
 from .parquet import parquet_table
 from .table import MAX_ROW_CHARS, Table
-from .workbooks import workbook_tables
+from .workbooks import ALL_SHEETS, workbook_tables
 
 _PARQUET, _ZIP, _OLD_OFFICE = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _IN_WORKBOOKS = ("xl/", "content.xml")
@@ -94,7 +94,7 @@ def stream_tables(
         else:
             yield from workbook_tables(name, seekable, reading.expected, reading.sheet)
             return
-    if reading.sheet is not None:
+    if reading.sheet not in (None, ALL_SHEETS):
         raise InputError(f"{name} is not a workbook, so it has no sheets. Leave out --sheet.")
     yield table
 

@@ -17,6 +17,7 @@ logger = logging.getLogger(__name__)
 MAX_TEXT_CHARS = 1_000_000
 MAX_ROW_CHARS = 10_000_000
 HEAD_ROWS = 200  # how much of a file is looked at to work out its layout
+HEAD_CHARS = 5000  # and of each cell
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 

@@ -36,6 +36,11 @@ def test_a_row_over_the_limit_is_skipped_and_counted(write, name):
     assert (texts.unreadable.rows, texts.empty.rows) == ([1], [])
 
 
+def test_a_stray_quote_far_from_the_end_swallows_nothing(write):
+    path = write("a.csv", 'id,text\n1,"Best\n' + f"2,{LONG[:5000]}\n" * 2100)
+    assert sum(1 for _ in open_table(path)) == 2101
+
+
 @pytest.mark.parametrize("gap", ["", "\n"])
 def test_a_small_compressed_document_takes_little_memory(write, gap):
     path = write("a.json.gz", gzip.compress(("[" + ("{}," * 1000 + gap) * 10_000 + "{}]").encode()))

@@ -82,6 +82,7 @@ def test_two_plausible_columns_are_asked_about(write, columns):
         [["Respondent ID", "Stars?", "What would you change?"], ["", "Response", "Open-Ended Response"]],
         [["Timestamp", "How many stars do you give?", "Tell us what you would change."]],
         [["Comments", " second quarter", " all shops"], ["Tag", "Sterne", "Meinung"]],
+        [["Details", "", "Answers"], ["Day", "Stars", "What would you change?"]],
         [["Export", "Reviews", "Shop"], [], ["day", "stars", "comment"]],
     ],
 )
@@ -115,6 +116,18 @@ def test_a_single_question_is_a_header(write, first):
 )
 def test_a_first_text_is_not_lost(write, name, rows):
     assert texts(write(name, "\n".join(rows))) == rows
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "text,stars\n\nGood,n/a\n\nBad,1\n\nFine,3\n",
+        ",text,stars\na,Good,n/a\nb,Bad,1\nc,Fine,3\n",
+        "kind,text\n,Good\nreview,Bad\nother,Fine\n",
+    ],
+)
+def test_a_row_of_words_does_not_make_the_header_a_title(write, content):
+    assert texts(write("a.csv", content)) == ["Good", "Bad", "Fine"]
 
 
 def test_a_first_row_with_gaps_is_no_header(write):
