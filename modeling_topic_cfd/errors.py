@@ -20,7 +20,9 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def listed(values: Iterable[str], most: int = 12) -> str:
+def listed(values: Iterable[str], most: int = 12, longest: int = 40) -> str:
     """Values quoted for a message, cut short so that it stays a line or two."""
-    shown = [repr(value if len(value) <= 40 else value[:37] + "...") for value in islice(values, most + 1)]
+    shown = [
+        repr(value if len(value) <= longest else value[: longest - 3] + "...") for value in islice(values, most + 1)
+    ]
     return ", ".join(shown[:most] + ["..."] * (len(shown) > most))

@@ -196,22 +196,24 @@ class _CellSplitter:
 
         whole_rows = closing is not None and self._are_rows([first, *taken])
         # Texts hardly ever contain tabs, so in TSV those are two stray quotes with rows between them.
-        if closing is None or (whole_rows and self._delimiter == "\t" and not self._is_one_cell(first, taken[-1])):
+        if closing is None or (whole_rows and self._delimiter == "\t" and not self._is_one_cell([first, *taken])):
             self._returned.extendleft(reversed(taken))
             self._position = position
             self.unclosed.add(position)
             return None
-        if whole_rows and self._delimiter != "\t":
+        if whole_rows:
             self.swallowing.add(position)
         self._is_too_long |= is_too_long
         self.saw_needed_quoting = True
         cell = "\n".join([first[start:], *taken[:-1], taken[-1][:stop]])
         return cell.replace('""', '"'), taken[-1], closing.end()
 
-    def _is_one_cell(self, first: str, last: str) -> bool:
-        """Whether a text with a tab is likelier than two rows: the file quotes cells, or a word meets a number."""
-        cells = zip(first.split("\t"), last.split("\t"), strict=False)
-        return self.saw_needed_quoting or any(one and two and is_value(one) != is_value(two) for one, two in cells)
+    def _is_one_cell(self, lines: list[str]) -> bool:
+        """Whether a text with tabs is likelier than rows between two stray quotes."""
+        cells = zip(lines[0].split("\t"), lines[-1].split("\t"), strict=False)
+        kinds = {is_value(one) + is_value(two) for one, two in cells if one and two}
+        word_meets_number, numbers_line_up = 1 in kinds, 2 in kinds
+        return self.saw_needed_quoting or word_meets_number or (len(lines) == 2 and not numbers_line_up)
 
     def _are_rows(self, lines: list[str]) -> bool:
         """Whether each line would be a complete row if the quotes meant nothing."""

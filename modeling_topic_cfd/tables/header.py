@@ -64,7 +64,9 @@ def filled_rows(records: Sequence[Record]) -> tuple[list[int], list[list[str]]]:
         is_apart = filled[start] - filled[start - 1] > filled[start + 1] - filled[start]
         is_phrase = _is_padded(records[filled[start - 1]]) and not _is_padded(records[filled[start]])
         is_narrower = _filled(above) < _filled(row) and not _has_known_name(above)
-        if (is_apart or is_phrase or is_narrower) and _is_clear_header(row, rows[start + 1 :]):
+        below = rows[start + 1 :]
+        is_sure = _has_known_name(row) and _heads_values(row, below)
+        if (is_apart or is_phrase or is_narrower or is_sure) and _is_clear_header(row, below):
             return filled[start:], rows[start:]
     return filled, rows
 
@@ -78,11 +80,11 @@ def _has_known_name(row: list[str]) -> bool:
 
 
 def _is_clear_header(row: list[str], below: Sequence[list[str]]) -> bool:
-    if _filled(row) < max(2, len(row) - 1) or usual_width(below)[0] != len(row) or _repeats_below(row, below):
+    if _filled(row) < len(row) - 1 or usual_width(below)[0] != len(row) or _repeats_below(row, below):
         return False
     if any(is_value(cell) or (is_prose(cell) and not is_question(cell)) for cell in row):
         return False
-    return _heads_values(row, below) or _has_known_name(row)
+    return _has_known_name(row) or (_filled(row) > 1 and _heads_values(row, below))
 
 
 def find_header(rows: Sequence[list[str]], expected: Collection[str]) -> int | None:

@@ -19,7 +19,7 @@ _MAX_LITERAL_CHARS = 2_000_000  # Python's parser takes a hundred times the memo
 
 _DECODER = json.JSONDecoder(strict=False)  # people paste real tabs and line breaks into strings
 _SPACE = re.compile(r"\s*")
-_LITERAL_START = re.compile(r"\s*[\[{][\s\[{]*u?'")
+_LITERAL_START = re.compile(r"\s*(\(|[\[{][-\s\d.,\[{(]*u?')")
 
 
 def document_limit(stored_bytes: int | None) -> int:
@@ -92,7 +92,8 @@ def _literal(place: str, text: str) -> Any:
     """Nothing in it is run."""
     if len(text) <= _MAX_LITERAL_CHARS:
         with suppress(SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
-            return ast.literal_eval(text.strip())
+            value = ast.literal_eval(text.strip())
+            return list(value) if isinstance(value, tuple) else value
     raise InputError(f"{place}: printed Python values that are too long or not plain data. Save them with json.dump.")
 
 

@@ -40,7 +40,9 @@ _MARKUP_START = re.compile(
     rb"|<(?!(?:p|br|div|span|a|b|i|u|em|strong|font|img|[uo]l|li|h\d|blockquote)\b)([a-z][\w:.-]*)[^<>]*>(\s*<|[^<]*</\2>)",
     re.IGNORECASE,
 )
-_JSON_START = re.compile(rb"""\{\s*("|u?'[^']*':)|\[\s*([{"]|u?'[^']*',|\[\s*["'])""")
+_JSON_START = re.compile(
+    rb"""\{\s*("|u?'[^']*':)|\[\s*([{"]|u?'[^']*',|\[\s*["'])|[\[(]([-\d.]+, )*u?'.*('|, [-\d.]+)[\])]\r?\n[\[(]"""
+)
 
 
 class Reading(NamedTuple):

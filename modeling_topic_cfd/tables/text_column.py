@@ -90,7 +90,7 @@ def find_text_column(table: Table, option: str, exclude: Collection[int | None] 
         )
     if len(found) > 1:
         fix = f"Set {option} to one of: {listed(table.columns)}" if len(set(names)) > 1 else "Rename all but one"
-        raise InputError(f"{table.name}: columns {listed(names, 5)} could each hold the text. {fix}.")
+        raise InputError(f"{table.name}: columns {listed(names, 4, 80)} could each hold the text. {fix}.")
     if len(table.columns) > 1:
         level = logging.INFO if found[0].rank <= USUAL else logging.WARNING
         logger.log(level, f"{table.name}: taking the text from column {names[0]!r}. Change it with {option}.")
@@ -131,6 +131,8 @@ def _by_content(columns: list[_Column]) -> list[_Column]:
         nested = [column for column in free if name_key(column.name.rpartition(".")[2]) in TEXT_NAMES[SURE]]
         found = [column for column in possible if column in free or (column in likely and column.is_varied)]
         named = [column for column in found if column in likely]
+        if any(_ANSWER.search(name_key(column.name)) for column in found):
+            return found  # a response may be the customer's or the shop's
         if len(named) == 1 and all(named[0].length >= column.length for column in found):
             return named
         return nested if len(nested) == 1 and len(named) == len(found) else found

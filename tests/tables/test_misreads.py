@@ -65,7 +65,12 @@ def test_the_text_column_is_judged_by_name_and_content_and_is_named(write, caplo
 
 @pytest.mark.parametrize(
     "columns",
-    [{"Review": HEADLINES, "Details": BODIES}, {"Product": PRODUCTS, "Q1": SHORT}, {"pros": BODIES, "cons": HEADLINES}],
+    [
+        {"Review": HEADLINES, "Details": BODIES},
+        {"Product": PRODUCTS, "Q1": SHORT},
+        {"pros": BODIES, "cons": HEADLINES},
+        {"Q1": BODIES, "response.text": REPLIES},
+    ],
 )
 def test_two_plausible_columns_are_asked_about(write, columns):
     with pytest.raises(InputError, match=r"could each hold the text\. Set --text-column"):
@@ -83,6 +88,7 @@ def test_two_plausible_columns_are_asked_about(write, columns):
         [["Timestamp", "How many stars do you give?", "Tell us what you would change."]],
         [["Comments", " second quarter", " all shops"], ["Tag", "Sterne", "Meinung"]],
         [["Details", "", "Answers"], ["Day", "Stars", "What would you change?"]],
+        [["Comments", "Q2", "Berlin"], ["day", "stars", "comment"]],
         [["Export", "Reviews", "Shop"], [], ["day", "stars", "comment"]],
     ],
 )
@@ -90,6 +96,10 @@ def test_no_header_row_is_an_answer(write, header, as_workbook):
     rows = header + [[f"2024/03/2{index} 9:00:00 AM GMT+1", index, text] for index, text in enumerate(BODIES)]
     path = write("a.xlsx", workbook(Data=rows)) if as_workbook else write("a.csv", saved(rows))
     assert list(read_texts(path)) == list(enumerate(BODIES))
+
+
+def test_a_title_with_a_comma_above_one_column(write):
+    assert texts(write("a.csv", "Comments, second quarter\n\ncomment\n" + "\n".join(SHORT))) == SHORT
 
 
 def test_a_title_with_a_comma_does_not_choose_the_separator(write):
@@ -111,6 +121,7 @@ def test_a_single_question_is_a_header(write, first):
         ("a.csv", ["No comment", *SHORT]),
         ("a.txt", ["Why so loud?", *BODIES]),
         ("a.txt", ["<p>Good.</p>", "<p>Bad.</p>"]),
+        ("a.txt", ["('tis fine, I think)", "(Really.)"]),
         ("a.txt", ["<sigh> It broke.", "<3"]),
     ],
 )
@@ -184,12 +195,20 @@ def test_a_review_carries_the_fields_of_its_product(write, tmp_path):
         assert texts(path, "reviews.text") == texts(path, "text") == BODIES
 
 
+@pytest.mark.parametrize("kind", [tuple, list])
+def test_printed_rows(write, kind):
+    assert texts(write("a.txt", "\n".join(repr(kind(row)) for row in enumerate(BODIES)))) == BODIES
+
+
 def test_printed_python_is_never_run(write):
     with pytest.raises(InputError, match="line 2: printed Python values that are too long or not plain data"):
         texts(write("a.txt", "{'text': 'a'}\n{'text': str(1)}\n"))
 
 
-@pytest.mark.parametrize("rows", [[["text", "stars"], ["a\tb\nc", "1"]], [["id", "text"], ["1", "a\nb\tc"]]])
+@pytest.mark.parametrize(
+    "rows",
+    [[["text", "stars"], ["a\tb\nc", "1"]], [["id", "text"], ["1", "a\nb\tc"]], [["text", "lang"], ["a\tb\nc", "en"]]],
+)
 def test_a_tsv_cell_with_a_tab_and_a_line_break(write, rows):
     assert [row.cells for row in open_table(write("a.tsv", saved(rows, delimiter="\t")))] == rows[1:]
 
