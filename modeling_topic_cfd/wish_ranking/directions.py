@@ -3,20 +3,25 @@
 from typing import NamedTuple
 
 from ..model.spans import Span
-from .patterns import any_of, pattern
+from .patterns import any_of
 
 LESS = "less"  # of something that is on no scale below: "no logo", "less padding"
+# Nobody wishes for these: "if it were dearer, I would complain".
+UNWANTED = ("shorter lasting", "dearer", "weaker", "more difficult")
 
 # Each scale has two ends. An end has a name, and words in English, German and Japanese.
 _SCALES = (
     {
         "longer lasting": r"""last(s|ed|ing)?_(\w+_){0,3}longer longer[-_]lasting durab\w+ long(er)?(?=_battery)
+            (?<=(batter|akku)\w*_(\w+_){0,5})(longer|länger) (?<=(バッテリー|電池).{1,8})長[いくけか]
             länger_(ge|durch)?h[aä]lt\w* h[aä]lt\w*_länger haltbar\w* langlebig\w* 長持ち 長く[持も][つちて] 耐久性""",
         "shorter lasting": "",
     },
     {
         "cheaper": r"""cheaper inexpensive affordable lower(?=_(price|cost)) (?<=price\w?_(\w+_){1,4})(lower|less)
-            cost_less (günstig|billig|preiswert)er\w* 安[いくけか] 安価""",
+            cost_less
+            (?<=preis\w?_(\w+_){0,3})niedriger niedriger\w*(?=_preis) (?<=(値段|価格).{1,6})低[いくけか]
+            (günstig|billig|preiswert)er\w* 安[いくけか] 安価""",
         "dearer": r"""expensive pric(e)?y costly (?<=price\w?_(\w+_){1,4})high
             teuer teur\w+ 高価 (?<=(値段|価格).{1,6})高[いくけか]""",
     },
@@ -52,7 +57,7 @@ _SCALES = (
         "lighter": r"lighter light[-_]?weight (?<=(so|too|as)_)light leicht(er)?(e[mnrs]?)?(?!_zu) 軽[いくけかめ量]",
     },
     {
-        "higher": r"high(er)?(?![-_]quality)(?<!quality_(\w+_){1,8}\w+) taller hoch höher(e[mnrs]?)? 高[いくけかめ]",
+        "higher": r"high(er)?(?![-_]quality)(?<!quality_(\w+_){1,8}\w+) hoch höher(e[mnrs]?)? 高[いくけかめ]",
         "lower": r"low(er)? niedrig(er)?(e[mnrs]?)? 低[いくけかめ]",
     },
     {
@@ -98,28 +103,32 @@ _ENDS = [
 ]
 _NEGATION = any_of(
     r"""not no \w+n't (did|was|were|had|does|would)nt never less fewer without remov(e|ed|ing) get_rid_of
-    nicht kein\w* weniger ohne weglassen verzichte\w+ な(?:け|く|かっ|い(?![とか])) 無[けくかい] 少な 減ら"""
+    nicht kein\w* weniger ohne weglassen verzichte\w+ な(?:け|く|かっ|い(?![とか])) 無[けくかい] 少な 減ら
+    やめ[とて]"""
 )
-# What follows these is what the writer got, and points the other way.
-CONTRAST = pattern(r"\b(?:instead|(?:rather )?than|versus|vs|as opposed|(?:an)?statt)\b")
+_SECOND_THOUGHT = any_of(r"(?<=\w_)(and|or|und|oder)")
 
 
 class Direction(NamedTuple):
     name: str  # empty if the wish points nowhere
     words: list[Span]  # that say so
+    is_inferred: bool = False  # from the rest of the sentence
 
 
 def direction_of(text: str) -> Direction:
     """Of several, the first. "Not so short" points the way of "longer"."""
-    negations = list(_NEGATION.finditer(text))
+    negations = [negation.span() for negation in _NEGATION.finditer(text)]
     found = [(match, name, opposite) for words, name, opposite in _ENDS if (match := words.search(text))]
     if not found:
-        return Direction(LESS if negations else "", [negation.span() for negation in negations])
+        negations = [span for span in negations if not _SECOND_THOUGHT.search(text, 0, span[0])]
+        return Direction(LESS if negations else "", negations[:1])
     match, name, opposite = min(found, key=lambda entry: entry[0].start())
-    # Japanese negates after the word.
-    turning = [
-        negation.span()
-        for negation in negations
-        if (negation.end() <= match.start() if negation[0].isascii() else 0 <= negation.start() - match.end() <= 3)
-    ]
+    turning = [span for span in negations if _turns(text, span, match.span())]
     return Direction(opposite if turning else name, [match.span(), *turning])
+
+
+def _turns(text: str, negation: Span, word: Span) -> bool:
+    if not text[negation[0]].isascii():  # Japanese negates after the word
+        return 0 <= negation[0] - word[1] <= 3
+    between = text[negation[1] : word[0]]
+    return negation[1] <= word[0] and len(between.split()) <= 5 and not _SECOND_THOUGHT.search(between)

@@ -16,7 +16,7 @@ def either(entries: str) -> str:
 
 
 def pattern(source: str) -> regex.Pattern[str]:
-    return regex.compile(source, regex.IGNORECASE)
+    return regex.compile(source, regex.IGNORECASE | regex.VERSION1)
 
 
 def any_of(entries: str) -> regex.Pattern[str]:

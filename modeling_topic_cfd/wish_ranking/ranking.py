@@ -9,8 +9,9 @@ import numpy as np
 
 from ..estimation.grouping import cluster_column
 from ..formats.detections import Detections
+from .content import product_words
 from .counting import Tally, ranked, rating_column
-from .gists import Gist, gist_of, product_words
+from .gists import Gist, gist_of, split_phrase
 from .groups import Encode, Phrases, PhraseSpace, group_phrases
 from .results import OTHER, PRAISE, PRODUCT, RANKED_KINDS, REGRET, Breakdown, Find, Ranking, Wish
 from .saved_groups import Group, SavedGroups, check_target
@@ -64,7 +65,7 @@ def read_finds(detections: Detections) -> Iterator[Member]:
     products = product_words(map(detections.sentence, sampled))
     for index in np.flatnonzero(detections.found).tolist():
         sentence, document = detections.sentence(index), int(detections.document[index])
-        gist = gist_of(sentence, detections.spans(index), products)
+        gist = gist_of(sentence, detections.spans(index).get("antecedent"), products)
         yield Find(document, int(detections.rows[document]), int(detections.start[index]), sentence, gist.clause), gist
 
 
@@ -72,7 +73,7 @@ def group_members(members: Sequence[Member], known: Sequence[Group], encode: Enc
     """The known groups and then the new ones, each with its finds, the most typical first."""
     members_of: dict[str, dict[str, list[Member]]] = {kind: defaultdict(list) for kind in RANKED_KINDS}
     for find, gist in members:
-        if gist.kind in RANKED_KINDS:
+        if gist.phrase:
             members_of[gist.kind][gist.phrase].append((find, gist))
     all_phrases = set().union(*members_of.values(), *(group.phrases for group in known))
     space = PhraseSpace(sorted(all_phrases), encode)
@@ -107,10 +108,12 @@ def _free_keys(kind: str, taken: Container[str]) -> Iterator[str]:
 
 
 def _names(members: Sequence[Member]) -> Iterator[str]:
-    """The members' own words, the commonest first. Of equally common ones, the most typical."""
-    wordings = [" ".join(gist.wording.split()) for _, gist in members]
+    """The members' own wordings, the best first: short, with the group's main subject, and common."""
+    gists = [gist for _, gist in members if not gist.is_inferred] or [gist for _, gist in members]
+    wordings = [" ".join(gist.wording.split()) for gist in gists]
     uses = Counter(wording.casefold() for wording in wordings)
-    wordings.sort(key=lambda wording: (len(wording) > _LONGEST_NAME, -uses[wording.casefold()]))
+    subject = split_phrase(gists[0].phrase)[1]
+    wordings.sort(key=lambda text: (len(text) > _LONGEST_NAME, subject not in text.casefold(), -uses[text.casefold()]))
     names = [
         wording[:1].upper() + wording[1:_LONGEST_NAME] + "…" * (len(wording) > _LONGEST_NAME) for wording in wordings
     ]
@@ -145,8 +148,6 @@ def _lazy_encoder(name: str) -> Encode:
     """A file without wishes needs neither torch nor a download."""
 
     def encode(texts: Sequence[str]) -> np.ndarray:
-        if not texts:
-            return np.empty((0, 0), np.float32)
         from .encoder import Encoder
 
         return Encoder(name)(texts)

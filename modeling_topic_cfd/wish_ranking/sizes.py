@@ -1,67 +1,87 @@
 """Whether a size is larger or smaller than the one that the writer has."""
 
-import regex
+from typing import NamedTuple
 
 from ..model.spans import Span
 from .directions import Direction
 from .patterns import any_of, either, pattern
 
-UP, DOWN, ANOTHER = "size up", "size down", "another size"
+UP, DOWN, UNKNOWN = "size up", "size down", "unknown size"
 
-_LETTERS = {
-    -3: r"x{2,}sp? pxxs",
-    -2: r"xsp? pxs (x|extra)[-_]?small",
-    -1: r"small sp ps s",
-    0: r"medium med mp m",
-    1: r"large lp l",
-    2: r"xl (x|extra)[-_]?large",
-    3: r"x{2,}l",
-}
-_LETTER = "|".join(f"(?P<size{place + 3}>{either(words)})" for place, words in _LETTERS.items())
+_LETTERS = (
+    r"p?x{2,}sp?",
+    r"p?xsp? (?:x|extra)[-_]?small",
+    r"small sp ps s",
+    r"medium med mp m",
+    r"large lp l",
+    r"xl (?:x|extra)[-_]?large",
+    r"x{2,}l",
+)
+_MEDIUM = 3
+_LETTER = "|".join(f"({either(words)})" for words in _LETTERS)
 _NUMBER = (
-    r"(?<=\b(?:an?|the|size|usual|regular|in|größe) )(?P<number>\d\d?)p?\b"
+    r"(?<=\b(?:an?|the|size|usual|regular|in|größe) )(\d\d?)p?\b"
     r"(?!['\"./%-]\d|['\"%]| ?(?:inch|star|size|lb))"
 )
-_SIZE = pattern(rf"(?<!['.\w])(?<!(?:too|runs?|is|bit|little|very|so) )(?:{_LETTER}|{_NUMBER})")
-_DOWN = any_of(r"down(sized?)? smaller kleiner\w* 小さ[いめ] サイズ(下|ダウン)")
-_UP = any_of(
-    r"""(?<!(pick|end|look|stock|set|hook|read)(ed)?_(\w+_)?)up(sized?)?
-    larger bigger größer\w* 大き[いめ] サイズ(上|アップ)"""
+_SIZE = pattern(
+    rf"(?<!['.\w-](?=[a-z]))(?<!\b(?:too|runs?|is|was|were|bit|little|very|so|as|\w+n't) )(?:{_LETTER}|{_NUMBER})"
 )
-_SIZE_WORD = any_of(r"siz(e|es|ed|ing) (gone|go|went|going)_(up|down) größe nummer サイズ")
-_TOO_BIG = any_of(r"(too|runs?|bit|little|is|was)_(big|large|loose|roomy|long) huge swimming zu_(groß|weit) 大きすぎ")
+_STEPS = {
+    DOWN: any_of(r"down(sized?)? smaller kleiner\w* 小さ[いめ] サイズ(下|ダウン) 下のサイズ"),
+    UP: any_of(
+        r"""(?<!(pick|end|look|stock|set|hook|read)(ed)?_(\w+_)?)up(sized?)? larger bigger größer\w*
+        大き[いめ] サイズ(上|アップ) 上のサイズ"""
+    ),
+}
+_SIZE_WORD = any_of(r"""(down|up)?siz(e|es|ed|ing) (gone|go|went|going)(?=_(up|down|smaller|larger|bigger))
+    größen? nummer サイズ""")
+_RANGES = {"petite": any_of("petites?"), "tall": any_of("(?<=in_(a_)?)talls? tall(?=_size)")}
+# Elsewhere "a 5" may be stars, and "an LP" a record.
+_ABOUT_FIT = any_of(r"""siz\w+ wear worn wore fit\w* order\w* bought_\w+_in waist x+[sl]
+    small medium large größe サイズ にすれ""")
+_TOO_BIG = any_of(r"(too|runs?|bit|little|is|was)_(big|large|loose|roomy) huge swimming zu_(groß|weit) 大きすぎ")
 _TOO_SMALL = any_of(r"(too|runs?|bit|little|is|was)_(small|tight|snug) zu_(klein|eng) 小さすぎ")
-# A size is all that is named, as in "a medium", and not "a medium pick" or "the 2 pack".
-_NOUN_FOLLOWS = pattern(
-    r" (?!(?:size|petite|regular|instead|would|could|might|may|as|for|in|and|or|to|too|with|rather|now|because|but|so"
-    r"|probably|definitely|on|at|if|just|since|which|that|one|version)\b)\p{L}"
+# "A medium" is a size. "A medium roast" and "the 2 pack" are not.
+_NOUN = pattern(
+    r"[ -](?!(?:size[sd]?|petite|regular|instead|would|could|might|may|as|for|in|and|or|to|too|with|rather|now|because"
+    r"|but|so|\w+ly|on|at|if|just|since|which|that|one|version|i|perhaps|(?:be|ge)\w+|kaufen|nehmen|sollen)\b)\p{L}"
 )
+
+
+class _Size(NamedTuple):
+    is_number: bool
+    value: int
+    span: Span
 
 
 def size_direction(sentence: str, clause: Span) -> Direction | None:
-    """None if the clause is about no size."""
+    """None unless the clause names a size, or a step to another."""
     text = sentence[slice(*clause)]
-    named = next((match for match in _SIZE.finditer(text) if not _NOUN_FOLLOWS.match(text, match.end())), None)
-    word = _SIZE_WORD.search(text)
-    steps = [(match, name) for name, words in ((DOWN, _DOWN), (UP, _UP)) if (match := words.search(text))]
-    if steps:
+    named, word = _sizes(text) if _ABOUT_FIT.search(sentence) else [], _SIZE_WORD.search(text)
+    steps = [(match, name) for name, words in _STEPS.items() if (match := words.search(text))]
+    if steps and (word or named):
         step, name = min(steps, key=lambda entry: entry[0].start())
-        if word or named or (step[0].lower() not in ("up", "down") and not _NOUN_FOLLOWS.match(text, step.end())):
-            return Direction(name, [step.span(), *([word.span()] if word else [])])
-    if named is None:
-        return Direction(ANOTHER, [word.span()]) if word else None
-    return Direction(_compared(sentence, clause, named.lastgroup, _value(named)), [named.span()])
+        return Direction(name, [step.span(), *([word.span()] if word else [])])
+    for name, words in _RANGES.items():
+        if match := words.search(text):
+            return Direction(name, [match.span()])
+    return Direction(_compared(sentence, clause, named[0]), [named[0].span], is_inferred=True) if named else None
 
 
-def _compared(sentence: str, clause: Span, group: str | None, wanted: int) -> str:
-    before, after = sentence[: clause[0]], sentence[clause[1] :]
-    for match in [*reversed(list(_SIZE.finditer(before))), *_SIZE.finditer(after)]:
-        if (match.lastgroup == "number") == (group == "number") and _value(match) != wanted:
-            return DOWN if wanted < _value(match) else UP
+def _sizes(text: str) -> list[_Size]:
+    """The pattern has a group for each letter size in turn, and last one for a number."""
+    matches = (match for match in _SIZE.finditer(text) if not _NOUN.match(text, match.end()))
+    return [
+        _Size(match[0][0].isdigit(), int(match.groups()[-1] or (match.lastindex or 1) - 1), match.span())
+        for match in matches
+    ]
+
+
+def _compared(sentence: str, clause: Span, wanted: _Size) -> str:
+    """With the nearest other size in the sentence, or else with how the writer's own fits."""
+    for size in [*reversed(_sizes(sentence[: clause[0]])), *_sizes(sentence[clause[0] :])]:
+        if size.is_number == wanted.is_number and size.value != wanted.value:
+            return DOWN if wanted.value < size.value else UP
     if bool(_TOO_BIG.search(sentence)) != bool(_TOO_SMALL.search(sentence)):
         return DOWN if _TOO_BIG.search(sentence) else UP
-    return ANOTHER if group == "number" or wanted == 0 else DOWN if wanted < 0 else UP
-
-
-def _value(match: regex.Match[str]) -> int:
-    return int(match["number"]) if match["number"] else int(str(match.lastgroup).removeprefix("size")) - 3
+    return UNKNOWN if wanted.is_number or wanted.value == _MEDIUM else DOWN if wanted.value < _MEDIUM else UP

@@ -28,7 +28,6 @@ def save_sentence_encoder(folder):
         for table in (model.embeddings.word_embeddings, model.embeddings.position_embeddings):
             table.weight.zero_()
         model.embeddings.token_type_embeddings.weight.zero_()
-        model.embeddings.word_embeddings.weight[tokenizer.unk_token_id, -1] = 1
         for meaning, words in enumerate(MEANINGS):
             model.embeddings.word_embeddings.weight[tokenizer.convert_tokens_to_ids(words.split()), meaning] = 1
     model.save_pretrained(folder)
