@@ -25,7 +25,7 @@ _GOOD = either(
 _SUBJECT = r"(?:^(?:.*\b(?:thinks?|believe|feels?(?: like)?|guess|suppose|reali[sz]e|is that|and) )?)\K(?P<ask>)"
 
 # The clearest first. Each matches from the start of the clause. The wish itself starts at `ask`, or at `condition`
-# if a consequence may follow.
+# if a consequence may follow. It stops at `verdict` or `end`, and the clause stops at `end` too.
 _ENGLISH_CUES = (
     r"(?<!than i |you |as i )\b(?:(?:i|we) (?:\w+ ){0,2})?wish(?:ed|es|ing)?\b(?! ?list)(?: is| was)?(?P<ask>)",
     r"\bif only\b(?P<condition>)",
@@ -40,14 +40,16 @@ _ENGLISH_CUES = (
     rf"{WOULD} \w+(?: \w+){{0,3}} {_GOOD}(?: \w+)?(?P<ask>)(?= (?:with|without|in|as|to)\b)",
     r"\bhad hoped\b(?P<ask>)",
     rf"{WOULD} (?:benefit(?:ed)? from|expected)(?P<ask>)",
-    rf"{_SUBJECT}.+?(?={WOULD} (?:help|improve|work|solve|save|made|(?:\w+ ){{1,5}}{_GOOD}))",
+    rf"{_SUBJECT}.+?(?P<verdict>)(?={WOULD} (?:help|improve|work|solve|save|made|(?:\w+ ){{1,5}}{_GOOD}))",
     rf"(?P<ask>)\b(?:i|we) ?{WOULD} (?=sized|gone|ordered|bought|gotten|chosen|needed|had to)",
 )
 _GERMAN_CUES = (
+    r"(?:\bich )?\bwünschten?\b(?P<ask>)",
     r"^(?P<ask>).*?\b(?:(?:ge)?wünsch(?:te?|en|enswert)|wunsch|gerne?|lieber)\b",
     r"\b(?:wenn|falls|dass)\b(?P<ask>)(?=.*\b(?:\w+te|wäre|würde|gäbe|käme)n?\b)",
     r"^(?P<ask>).*?\b(?:(?:könnte|sollte|müsste|dürfte)n?|hätten?\b.*\b(?:können|sollen|müssen|dürfen))\b",
     r"^(?P<ask>)(?=.*\b(?:wäre|hätte|würde)n?\b).*?\b(?:schön|besser|gut|toll|nett|hilfreich|praktisch|perfekt)",
+    r"^(?P<ask>).+?(?P<verdict>)\bhätten?\b.*\b(?:geholfen|erspart|gutgetan)",
     r"^(?P<ask>)(?=.*\b(?:wäre|hätte)n?\b)(?:wäre|hätte|ohne|mit)n?\b",
 )
 _JAPANESE_CUES = (
@@ -61,7 +63,7 @@ _BREAK = pattern(
     r"|[!?;()\[\]…—–\n。、，！？（）]|--+| -|- "
     r"|(?<=(?:です|ます|[いただる])(?:が|けど|けれど|ので)|ではなく|じゃなく)"
     rf"| (?=(?:so|as|and|or|then|when|while) {_PRONOUN}(?<!as (?:this|these|that)))"
-    r"| (?=and (?:would|should|could|wish|not|just|am|will)\b|so that\b|(?<!as |even |only )if\b)"
+    r"| (?=and (?:would|should|could|wish|not|just|am|will)\b|so that\b|und (?:ich|es|wir)\b|(?<!as |even |only )if\b)"
     rf"|{either('but because cause since (al)?though however which otherwise unless except')}"
     rf"|{either('aber weil denn obwohl')}"
 )
@@ -74,8 +76,8 @@ _LONGEST_PART = 300
 
 class Clause(NamedTuple):
     start: int
-    ask: int  # after words such as "I wish"
     end: int
+    asked: Span  # without words such as "I wish" or "would have helped"
 
 
 def wish_clauses(sentence: str, antecedent: Span | None) -> Iterator[Clause]:
@@ -90,15 +92,16 @@ def wish_clauses(sentence: str, antecedent: Span | None) -> Iterator[Clause]:
                 consequence = "condition" in places and _CONSEQUENCE.search(sentence, start + match.start(), end)
                 stop = consequence.start() if consequence else end
                 ask = places.get("ask", places.get("condition", start))
-                yield Clause(start + match.start(), min(ask, stop), places.get("end", stop))
+                stop = places.get("end", stop)
+                yield Clause(start + match.start(), stop, (min(ask, stop), places.get("verdict", stop)))
     start, end = antecedent or (0, len(sentence))
     if _HYPOTHETICAL.search(sentence) or has_cue:
         # Then the span adds something only where no verb gives a cue: "With a longer cable it would be perfect."
         if antecedent and _WITHOUT_VERB.match(sentence, start) and not _HYPOTHETICAL.search(sentence, start, end):
-            yield Clause(start, start, end)
+            yield Clause(start, end, (start, end))
     elif touched := [part for part in parts if part[0] < end and start < part[1]]:
-        start = touched[0][0]
-        yield Clause(start, start, min(touched[-1][1], start + _LONGEST_PART))
+        start, end = touched[0][0], min(touched[-1][1], touched[0][0] + _LONGEST_PART)
+        yield Clause(start, end, (start, end))
 
 
 def _parts(sentence: str) -> Iterator[Span]:

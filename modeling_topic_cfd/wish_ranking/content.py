@@ -23,7 +23,7 @@ _FILLER = any_of(
     c[ao]me comes coming ma[kd]e makes making offer\w* available includ\w+ add(ed|ing)? provid\w+ supplied carr(y|ied)
     sell sold use used using put g[eo]t gotten getting go gone went giv(e|en) gave see seen tak(e|en) took able found
     find bought buy purchas\w+ order(ed|ing)? tr(y|ied) cho(ose|se|sen) picked ke(ep|pt) return(ed)? wear worn
-    work\w* fit fits fitting look\w* help\w* seem\w* chang(e|ed) say said read away
+    work\w* fit fits fitted fitting look\w* help\w* seem\w* chang(e|ed) say said read away
     good great nice nicer perfect ideal fine ok okay awesome amazing wonderful cute cuter beautiful pretty lovely right
     flattering useful handy special happy happier stars? true fun sure fact life
     products? item unit version options? choices? area part piece first before prior possible possibly
@@ -37,7 +37,7 @@ _GERMAN_FILLER = any_of(
     + r""" gäbe käme könnten müssten? dürften? wären (ge)?wünsch\w+ wunsch gerne? ruhig bisschen paar dabei eigentlich
     einfach deutlich durchaus sicher(lich)? besser\w{0,2} schön\w{0,2} toll nett hilfreich praktisch perfekt einzig\w*
     (ge)?kauf(t|en) bestell(t|en) nehmen genommen beilegen beigelegt mitgeliefert funktionier\w+ gefallen sterne?
-    (ge)?lesen"""
+    zufrieden\w* (ge)?lesen"""
 )
 _GERMAN = any_of(r"(hätte|wäre|würde|könnte|sollte|müsste|dürfte)n? gäbe \w*wünsch\w* wenn ich eine[mnrs]? und ohne")
 _WORD = pattern(
@@ -45,6 +45,10 @@ _WORD = pattern(
 )
 _AFTER_ARTICLE = pattern(rf"(?:(?P<this>{either('this these diese[mnrs]?')})|{either('the der die das')}) (\p{{L}}+)")
 _PRODUCT_MENTION = pattern(rf"{either('the this these great perfect nice good der die das diese[mnrs]?')} (\p{{L}}+)")
+_SET_PHRASE = any_of(
+    r"""in_the_(box|package) (for|at)_(the|this|that)_price in_der_(ver)?packung im_lieferumfang
+    (bei|für|zu)_(de[mn]|diese[mn])_preis この(値段|価格)"""
+)
 _MAKER = pattern(r"^\W*(?:[\w']+ ){1,2}(?=would (?:make|offer|sell|carry|stock|release|include|add|bring|put|use)\b)")
 _LEAST_MENTIONS = 5
 _LEAST_SHARE_AFTER_THIS = 0.3
@@ -64,11 +68,12 @@ def product_words(sentences: Iterable[str]) -> set[str]:
 
 def content_words(text: str, products: Set[str]) -> list[Span]:
     """Without the names of the product and its maker, or wishes would group by those."""
-    named = {match.start(1) for match in _PRODUCT_MENTION.finditer(text) if match[1].lower() in products}
+    skipped = {match.start(1) for match in _PRODUCT_MENTION.finditer(text) if match[1].lower() in products}
+    skipped |= {place for match in _SET_PHRASE.finditer(text) for place in range(*match.span())}
     maker, fillers = _MAKER.match(text), [_FILLER, *([_GERMAN_FILLER] if _GERMAN.search(text) else [])]
     return [
         word.span()
         for word in _WORD.finditer(text, maker.end() if maker else 0)
-        if not (word[0].isdigit() or word.start() in named or any(filler.fullmatch(word[0]) for filler in fillers))
+        if not (word[0].isdigit() or word.start() in skipped or any(filler.fullmatch(word[0]) for filler in fillers))
         and (len(word[0]) > 1 or not word[0].isascii())
     ]

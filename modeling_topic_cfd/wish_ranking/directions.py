@@ -39,7 +39,8 @@ _SCALES = (
         "narrower": r"narrow(er)? schm[aä]l(er)?(e[mnrs]?)? 狭[いくけかめ] 細[いくけめ]",
     },
     {
-        "tighter": r"""tight(er)? snug(ger)? fitted form[-_]fitting tailored taper\w* slim(mer)? eng(er)?(e[mnrs]?)?
+        "tighter": r"""tight(er)? snug(ger)? fitted(?!_(an?|the))
+            form[-_]fitting tailored taper\w* slim(mer)? eng(er)?(e[mnrs]?)?
             tailliert\w* きつ[いくけかめ] タイト""",
         "looser": r"""loose(r)? boxy bagg(y|ier) room(y|ier) more_room voluminous locker(er)?(e[mnrs]?)?
             weiter_geschnitten (ゆる|緩)[いくけかめ] ゆったり""",
@@ -83,7 +84,7 @@ _SCALES = (
         "darker": r"dark(er)? dim(mer)? dunkel dunkler\w* 暗[いくけかめ]",
     },
     {
-        "faster": r"fast(er)? quick(er|ly)? schnell(er)?(e[mnrs]?)? [速早][いくけか]",
+        "faster": r"fast(er)? quick(er|ly)? schnell(er)?(e[mnrs]?)? [速早][いくけか] 高速",
         "slower": r"slow(er|ly)? langsam(er)?(e[mnrs]?)? 遅[いくけか] ゆっくり",
     },
     {

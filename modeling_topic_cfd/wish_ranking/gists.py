@@ -8,7 +8,7 @@ from .clauses import Clause, wish_clauses
 from .content import content_words
 from .directions import LESS, UNWANTED, Direction, direction_of
 from .kinds import is_relief, kind_of
-from .patterns import any_of, pattern
+from .patterns import JAPANESE, any_of, pattern
 from .results import OTHER, PRAISE, RANKED_KINDS, REGRET
 from .sizes import DOWN, UNKNOWN, UP, size_direction
 from .synonyms import canonical
@@ -67,10 +67,10 @@ def _read(sentence: str, clause: Clause, products: Set[str]) -> Gist:
     span, kind = (clause.start, clause.end), kind_of(sentence, clause)
     if kind not in RANKED_KINDS:
         return Gist(span, kind)
-    contrast = _CONTRAST.search(sentence, clause.ask, clause.end)
-    end = contrast.start() if contrast else clause.end
-    text = sentence[clause.ask : end]
-    if size := size_direction(sentence, (clause.ask, end)):
+    start, end = clause.asked
+    end = contrast.start() if (contrast := _CONTRAST.search(sentence, start, end)) else end
+    text = sentence[start:end]
+    if size := size_direction(sentence, (start, end)):
         kind = REGRET if _WRONG_CHOICE.match(sentence[slice(*span)]) else kind
         # Sizes that may be up or down can't share a group.
         phrase = "" if size.name == UNKNOWN else f"{size.name}:"
@@ -84,8 +84,8 @@ def _read(sentence: str, clause: Clause, products: Set[str]) -> Gist:
     if not words and direction.name in ("", LESS):
         is_regretted_purchase = kind == REGRET and direction.name == LESS
         return Gist(span, kind, f"{LESS}:", text) if is_regretted_purchase else Gist(span, OTHER)
-    name = _SIZE_STEPS.get(direction.name, direction.name) if kind == REGRET else direction.name
     subject = " ".join(_subject(text, words, direction))
+    name = _SIZE_STEPS.get(direction.name, direction.name) if kind == REGRET and not subject else direction.name
     phrase = f"{name}: {subject}".strip() if name else subject
     return Gist(span, kind, phrase, _wording(text, [*words, *direction.words]))
 
@@ -108,7 +108,9 @@ def _without_aside(text: str, words: list[Span], direction: Direction) -> list[S
         aside = words and _ASIDE.search(text, words[0][1])
     else:
         aside = _ASIDE_OF_DIRECTION.search(text, direction.words[0][1])
-    return [word for word in words if not aside or word[0] < aside.start()][:_MOST_WORDS]
+    words = [word for word in words if not aside or word[0] < aside.start()]
+    # Japanese puts what matters last.
+    return words[-_MOST_WORDS:] if JAPANESE.search(text) else words[:_MOST_WORDS]
 
 
 def _wording(text: str, words: list[Span]) -> str:

@@ -1,52 +1,21 @@
 """Which phrases are the same wish."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from .gists import split_phrase
+from .space import Phrases, PhraseSpace
 
-Encode = Callable[[Sequence[str]], np.ndarray]
-Phrases = dict[str, int]  # with the number of finds of each
-
-# The mean cosine between the phrases of two groups, from which on they are one wish.
-SAME_WISH = 0.65
+# The mean likeness between the phrases of two groups, from which on they are one wish.
+SAME_WISH = 0.62
 # Enough for a lone phrase that ends in a group's main subject, as "springy colors" does.
 _SAME_HEAD = 0.4
 # Linkage takes time and memory by the square, so it sees only this many phrases at once.
 _BATCH_SIZE = 3000
 _MOST_CENTRES = 3000
-# What their vectors share, all short phrases do. It is taken off, and is fixed so that saved groups stay valid.
-_UNRELATED = (
-    *("thing", "table", "idea", "water", "music", "green", "paper", "house"),
-    *("reason", "button", "window", "people", "market", "engine", "letter", "garden"),
-)
-
-
-class PhraseSpace:
-    """The subjects of phrases as vectors of length 1."""
-
-    def __init__(self, phrases: Sequence[str], encode: Encode) -> None:
-        subjects = {split_phrase(phrase)[1] for phrase in phrases}
-        self._position = {subject: position for position, subject in enumerate(sorted(subjects))}
-        if subjects:
-            # The encoder learnt from sentences, and tells nouns apart better after an article.
-            vectors = encode([f"the {subject}" for subject in (*self._position, *_UNRELATED)])
-            self._vectors = vectors[: len(subjects)]
-            self._vectors -= vectors[len(subjects) :].mean(axis=0)
-            self._vectors /= np.linalg.norm(self._vectors, axis=1, keepdims=True).clip(1e-6)
-
-    def vectors(self, phrases: Sequence[str]) -> np.ndarray:
-        return self._vectors[[self._position[split_phrase(phrase)[1]] for phrase in phrases]]
-
-    def centre(self, group: Phrases) -> np.ndarray:
-        """Not scaled, so that its product with a vector is the mean cosine with the members."""
-        return np.average(self.vectors(list(group)), axis=0, weights=list(group.values())).astype(np.float32)
-
-    def typicality(self, group: Phrases) -> dict[str, float]:
-        return dict(zip(group, (self.vectors(list(group)) @ self.centre(group)).tolist(), strict=True))
 
 
 def group_phrases(phrases: Phrases, known: Sequence[Phrases], space: PhraseSpace) -> list[Phrases]:
@@ -100,8 +69,8 @@ def _adopt_lone_phrases(groups: list[Phrases], known: Sequence[Phrases], space: 
 def _nearest(vectors: np.ndarray, centres: Mapping[int, np.ndarray]) -> list[int | None]:
     if not centres:
         return [None] * len(vectors)
-    positions, cosines = list(centres), vectors @ np.stack(list(centres.values())).T
-    return [positions[row.argmax()] if row.max() >= SAME_WISH else None for row in cosines]
+    positions, likeness = list(centres), vectors @ np.stack(list(centres.values())).T
+    return [positions[row.argmax()] if row.max() >= SAME_WISH else None for row in likeness]
 
 
 def _linked(phrases: Sequence[str], space: PhraseSpace) -> list[list[str]]:

@@ -35,7 +35,7 @@ _FOREIGN_REGRET = pattern(
 )
 _PRAISE = pattern(
     rf"(?:\b(?:i|we)\b|{_BUYING}).*{either('sooner earlier (years|months|ages|long|time)_ago waited_so_long')}"
-    r"|\b(?:knew|known) about (?:th\w+|it)\b|\b(?:found|discovered) (?:it|this|these|them)\b"
+    r"|\b(?:knew|known) about (?:this|these|them|it)\b|\b(?:found|discovered) (?:it|this|these|them)\b"
     rf"|{_BUYING}(?: (?:it|this|these|them|one|a few))?(?: in)? "
     + either(r"more two 2 three another several both all every extra a_(second|few|couple|spare|backup)")
     + rf"(?!(?:-\d)? sizes?\b)|{_BUYING}.* (?:too|as well)$|\bi had more\b(?! \w+ (?:to|over))"
@@ -64,7 +64,7 @@ def is_relief(sentence: str) -> bool:
 
 def kind_of(sentence: str, clause: Clause) -> str:
     """By grammar alone. A clause of a ranked kind may still turn out to have no content."""
-    whole, asked = sentence[clause.start : clause.end], sentence[clause.ask : clause.end]
+    whole, asked = sentence[clause.start : clause.end], sentence[clause.asked[0] : clause.end]
     if _PRAISE.search(whole):
         return PRAISE
     if not _WISHING.search(whole):

@@ -12,9 +12,10 @@ from ..formats.detections import Detections
 from .content import product_words
 from .counting import Tally, ranked, rating_column
 from .gists import Gist, gist_of, split_phrase
-from .groups import Encode, Phrases, PhraseSpace, group_phrases
+from .groups import group_phrases
 from .results import OTHER, PRAISE, PRODUCT, RANKED_KINDS, REGRET, Breakdown, Find, Ranking, Wish
 from .saved_groups import Group, SavedGroups, check_target
+from .space import Encode, Phrases, PhraseSpace
 from .trends import FALSE_MARK_CHANCE, break_down, crossed_columns
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -76,7 +77,7 @@ def group_members(members: Sequence[Member], known: Sequence[Group], encode: Enc
         if gist.phrase:
             members_of[gist.kind][gist.phrase].append((find, gist))
     all_phrases = set().union(*members_of.values(), *(group.phrases for group in known))
-    space = PhraseSpace(sorted(all_phrases), encode)
+    space = PhraseSpace(all_phrases, encode)
 
     def in_order(kind: str, phrases: Phrases) -> list[Member]:
         typicality = space.typicality(phrases) if phrases else {}
@@ -108,11 +109,12 @@ def _free_keys(kind: str, taken: Container[str]) -> Iterator[str]:
 
 
 def _names(members: Sequence[Member]) -> Iterator[str]:
-    """The members' own wordings, the best first: short, with the group's main subject, and common."""
+    """The members' own wordings, the best first: short, with the main subject, common, and in English."""
     gists = [gist for _, gist in members if not gist.is_inferred] or [gist for _, gist in members]
     wordings = [" ".join(gist.wording.split()) for gist in gists]
     uses = Counter(wording.casefold() for wording in wordings)
     subject = split_phrase(gists[0].phrase)[1]
+    wordings.sort(key=lambda text: not text.isascii())
     wordings.sort(key=lambda text: (len(text) > _LONGEST_NAME, subject not in text.casefold(), -uses[text.casefold()]))
     names = [
         wording[:1].upper() + wording[1:_LONGEST_NAME] + "…" * (len(wording) > _LONGEST_NAME) for wording in wordings

@@ -36,6 +36,13 @@ SAME = {
         "The price should have been lower.",
         "もう少し安いと嬉しい。",
     ],
+    ("product", "instructions"): [
+        "A manual would have saved me hours.",
+        "Eine Anleitung hätte mir viel Zeit erspart.",
+        "Bei dem Preis hätte man ruhig ein Handbuch beilegen können.",
+        "説明書を付けてほしかったです。",
+    ],
+    ("product", "bigger: battery"): ["They should have fitted a bigger battery at this price."],
     ("product", "pockets"): ["Would have been better with pockets.", "I wish Acme would add pockets."],
     ("product", "less: pockets"): ["I wish it had no pockets.", "Would have been better without pockets."],
     ("product", "size down:"): ["I wish it came in XXS.", "Wish they made a smaller size."],

@@ -2,15 +2,17 @@ import numpy as np
 import pytest
 
 from modeling_topic_cfd.wish_ranking import groups
-from modeling_topic_cfd.wish_ranking.groups import PhraseSpace, group_phrases
+from modeling_topic_cfd.wish_ranking.groups import group_phrases
+from modeling_topic_cfd.wish_ranking.space import _UNRELATED, PhraseSpace
 
 
 def encode(texts):
-    """Subjects are alike if they share their first letter. "x y" lies between x and y."""
+    """Numbered words are alike if they share their letter, and "a1 b1" lies between both. Others are unknown."""
     vectors = np.zeros((len(texts), 26), np.float32)
     for vector, text in zip(vectors, texts, strict=True):
         for word in text.split()[1:]:
-            vector[ord(word[0]) - ord("a")] += word[-1].isdigit()
+            if word not in _UNRELATED:
+                vector[ord(word[0]) - ord("a") if word[-1].isdigit() else -1] += 1
     return vectors
 
 
@@ -30,6 +32,10 @@ def test_batches_give_the_same_groups_as_one_linkage(batch_size, monkeypatch):
     monkeypatch.setattr(groups, "_BATCH_SIZE", batch_size)
     expected = [sorted(f"{letter}{number}" for number in range(12)) for letter in "abc"]
     assert grouped({phrase: 2 for group in expected for phrase in group}) == expected
+
+
+def test_words_that_the_encoder_does_not_know_make_no_group():
+    assert grouped({"grommet": 1, "tremolo": 1, "占術": 1}) == [["grommet"], ["tremolo"], ["占術"]]
 
 
 def test_a_lone_phrase_joins_the_group_whose_subject_it_ends_in():
