@@ -54,6 +54,7 @@ nav:
       - Train and test a model: docs/tutorial-researcher.md
   - How-to guides:
       - Detect counterfactuals: docs/detecting.md
+      - Rank wishes: docs/wishes.md
       - Estimate rates: docs/rates.md
       - Label sentences: docs/labelling-guide.md
       - Write a report: docs/reports.md
@@ -74,6 +75,7 @@ nav:
       - Examples: examples/README.md
   - Background:
       - The model: docs/method.md
+      - How wishes are grouped: docs/wish-method.md
       - The statistics of rates: docs/rate-method.md
       - Results: docs/results.md
       - Performance: docs/performance.md

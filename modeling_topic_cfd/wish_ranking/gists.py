@@ -31,7 +31,8 @@ _IMPLIED = any_of(
 )
 _BETTER = any_of(r"better nicer different another other besser\w*")
 _NAME_START = pattern(
-    r"\b(?:more|other|better|higher|different|mehr|andere\w?|bessere?\w?|(?:came|available) in(?: an?)?) $"
+    r"\b(?:more|other|better|higher|different|mehr|andere\w?|bessere?\w?|"
+    r"(?:came|available) in(?: an?)?|read(?: the)?(?: other)?) $"
 )
 _NAME_END = pattern(r" (?:\w+ ){0,3}(?:better|besser)\b|[れっ](?:ば|たら)")
 _SIZE_STEPS = {"bigger": UP, "smaller": DOWN}

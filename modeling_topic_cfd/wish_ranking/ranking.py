@@ -1,6 +1,6 @@
 """From a detection output to a ranking."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from itertools import count
 from pathlib import Path
@@ -11,8 +11,9 @@ from ..estimation.grouping import cluster_column
 from ..formats.detections import Detections
 from .content import product_words
 from .counting import Tally, ranked, rating_column
-from .gists import Gist, gist_of, split_phrase
+from .gists import Gist, gist_of
 from .groups import group_phrases
+from .names import names_for
 from .results import OTHER, PRAISE, PRODUCT, RANKED_KINDS, REGRET, Breakdown, Find, Ranking, Wish
 from .saved_groups import Group, SavedGroups, check_target
 from .space import Encode, Phrases, PhraseSpace
@@ -27,7 +28,7 @@ UNRANKED_NAMES = {
     OTHER: "No particular wish",
 }
 _SAMPLED_SENTENCES = 30_000
-_LONGEST_NAME = 40
+_SMALL_BELOW = 5  # documents
 
 Member = tuple[Find, Gist]
 
@@ -57,7 +58,7 @@ def rank_wishes(
     if save_groups:
         SavedGroups(encoder, [group for group, _ in grouped]).write(save_groups)
     breakdowns = [break_down(wishes, columns, tally) for columns in crosses]
-    notes = list(_notes(detections, tally, breakdowns))
+    notes = list(_notes(detections, tally, wishes, breakdowns))
     return Ranking(tally.everything.size, wishes, unranked, breakdowns, ratings.name if ratings else None, notes)
 
 
@@ -98,7 +99,8 @@ def group_members(members: Sequence[Member], known: Sequence[Group], encode: Enc
     taken = {(group.kind, group.name.casefold()) for group in known}
     for kind, phrases, listed in sorted(new, key=lambda entry: (entry[0], -len(entry[2]))):
         if len({find.row for find, _ in listed}) >= LEAST_DOCUMENTS:
-            name = next(name for name in _names(listed) if (kind, name.casefold()) not in taken)
+            names = names_for([gist for _, gist in listed])
+            name = next(name for name in names if (kind, name.casefold()) not in taken)
             taken.add((kind, name.casefold()))
             result.append((Group(next(keys[kind]), name, kind, phrases), [find for find, _ in listed]))
     return result
@@ -106,21 +108,6 @@ def group_members(members: Sequence[Member], known: Sequence[Group], encode: Enc
 
 def _free_keys(kind: str, taken: Container[str]) -> Iterator[str]:
     return (key for number in count(1) if (key := f"{kind}-{number}") not in taken)
-
-
-def _names(members: Sequence[Member]) -> Iterator[str]:
-    """The members' own wordings, the best first: short, with the main subject, common, and in English."""
-    gists = [gist for _, gist in members if not gist.is_inferred] or [gist for _, gist in members]
-    wordings = [" ".join(gist.wording.split()) for gist in gists]
-    uses = Counter(wording.casefold() for wording in wordings)
-    subject = split_phrase(gists[0].phrase)[1]
-    wordings.sort(key=lambda text: not text.isascii())
-    wordings.sort(key=lambda text: (len(text) > _LONGEST_NAME, subject not in text.casefold(), -uses[text.casefold()]))
-    names = [
-        wording[:1].upper() + wording[1:_LONGEST_NAME] + "…" * (len(wording) > _LONGEST_NAME) for wording in wordings
-    ]
-    yield from names
-    yield from (f"{names[0]} ({number})" for number in count(2))
 
 
 def _counted(
@@ -157,10 +144,14 @@ def _lazy_encoder(name: str) -> Encode:
     return encode
 
 
-def _notes(detections: Detections, tally: Tally, breakdowns: Sequence[Breakdown]) -> Iterator[str]:
+def _notes(
+    detections: Detections, tally: Tally, wishes: Sequence[Wish], breakdowns: Sequence[Breakdown]
+) -> Iterator[str]:
     yield 'Only wishes that the detector found are counted. Plain complaints, such as "too long", are not.'
     if tally.everything.size:
         yield f"Shares are of all {tally.everything.size:,} documents, with 95% intervals."
+    if any(wish.documents < _SMALL_BELOW for wish in wishes[:10]):
+        yield f"A group of fewer than {_SMALL_BELOW} documents may mix different wishes: read its quotes."
     if len(detections) and (breakdowns or not tally.everything.size) and (reason := detections.why_no_rates()):
         yield f"Some shares are left out, and nothing is marked. {reason}"
     for breakdown in breakdowns:

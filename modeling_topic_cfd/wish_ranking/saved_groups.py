@@ -104,5 +104,6 @@ def _group(key: str, entry: dict[str, str], phrases: dict[str, dict[str, str]]) 
 
 
 def _quoted(value: str | dict[str, int]) -> str:
-    """JSON is YAML too."""
-    return json.dumps(value, ensure_ascii=False)
+    """JSON is YAML too, once no control character is left in it."""
+    text = json.dumps(value, ensure_ascii=False)
+    return "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in text)

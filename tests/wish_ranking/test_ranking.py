@@ -112,7 +112,7 @@ def test_users_text_stays_text_in_csv_and_in_the_terminal(tmp_path, command, sen
 def test_the_table_shows_the_top_wishes_and_what_is_not_counted(finds, command, sentence_encoder):
     printed = command("wishes", finds, "--encoder", sentence_encoder, "--top", 1).out
     assert "(1 of 3)" in printed and "Charger" in printed and LONGER[0] not in printed
-    assert "Wishes that fit no group" in printed and "Plain complaints" in printed
+    assert "Wishes that fit no group" in printed and "Plain complaints" in printed and "may mix" in printed
 
 
 @pytest.mark.parametrize(

@@ -75,6 +75,13 @@ def test_extending_the_file_keeps_the_edits_and_adds_the_new_wishes(february, gr
     assert "Power" in [line["name"] for line in after]
 
 
+def test_a_name_with_odd_characters_is_read_back(tmp_path, wishes):
+    path = write_finds(tmp_path / "odd.jsonl", ['I wish it had a "logo" \x9d{#} 🙂 timer.'] * 2 + [None])
+    saved = wishes(path, "--save-groups", tmp_path / "odd.yaml")
+    assert "\x9d" in saved[0]["name"]
+    assert wishes(path, "--groups", tmp_path / "odd.yaml") == saved
+
+
 def test_the_file_remembers_its_encoder(february, groups, command):
     assert "New wishes (1 of 1)" in command("wishes", february, "--groups", groups).out
 
