@@ -4,10 +4,7 @@ seeds: [1, 2, 3]
 datasets:
   amcd-en:
   amcd-de: {source_language: de, pivot_language: en}
-  amcd-ja:
-    source_language: ja
-    pivot_language: en
-    back_translation_model: Helsinki-NLP/opus-mt-en-jap
+  amcd-ja: {source_language: ja, pivot_language: en}
   semeval2020:
 encoders: [google-bert/bert-base-multilingual-cased, FacebookAI/xlm-roberta-base]
 systems: [plain, dfl, poe, backtranslate, mask, perturb, full]

@@ -78,7 +78,8 @@ def _lines(path: Path) -> list[str]:
 _AMCD = "amazon-science/amazon-multilingual-counterfactual-dataset"
 _AMCD_FILES = f"https://raw.githubusercontent.com/{_AMCD}/3cc7de48bd8a1e8814dabe18697098f685e00d9e"
 _CLEAN, _CLEAN_COMMIT = "sinwang20/CLEAN", "732dd939571125e59704259195d45460435e0546"
-_MRPC = "https://dl.fbaipublicfiles.com/senteval/senteval_data"
+# A copy of Microsoft's own files. SentEval's, which GLUE uses, are another edition.
+_MRPC, _MRPC_COMMIT = "wasiahmad/paraphrase_identification", "88b208d0d094ab945d2401d9393531be1fec0076"
 _SEMEVAL = "arielsho/SemEval-2020-Task-5"
 
 _SHA256 = {
@@ -164,10 +165,10 @@ NAMED_SETS: dict[str, NamedSet] = {
                 languages=("en",),
                 credit="Microsoft Research Paraphrase Corpus (Dolan and Brockett 2005)",
                 terms="Microsoft's non-commercial licence",
-                url=_MRPC,
+                url=f"https://github.com/{_MRPC}",
             ),
             folder="mrpc",
-            base_url=_MRPC,
+            base_url=f"https://raw.githubusercontent.com/{_MRPC}/{_MRPC_COMMIT}/dataset/msr-paraphrase-corpus",
             files=_files(train="msr_paraphrase_train.txt", test="msr_paraphrase_test.txt"),
             text_columns=("#1 String", "#2 String"),
             label_column="Quality",

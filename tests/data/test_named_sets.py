@@ -1,6 +1,7 @@
 import dataclasses
 import hashlib
 import http.server
+import re
 import threading
 from pathlib import Path
 from types import SimpleNamespace
@@ -196,3 +197,9 @@ def test_the_english_sets_mix_without_leaks():
     found = texts(load("train validation test", dataset_name="amcd-en,amcd-en-ext", data_dir=str(REAL_DATA)))
     assert not set(found["train"]) & set(found["validation"] + found["test"])
     assert [len(split) for split in found.values()] == [10382, 335 + 666 - 38 - 42, 670 + 1334]
+
+
+def test_every_download_is_pinned_to_a_commit():
+    """A hash from a local copy says nothing about what a bare address serves."""
+    for named in NAMED_SETS.values():
+        assert re.match(r"https://raw.githubusercontent.com/[^/]+/[^/]+/[0-9a-f]{40}/", named.base_url)

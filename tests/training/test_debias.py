@@ -111,6 +111,15 @@ def test_round_trips_of_the_rare_class_are_added_and_cached(tmp_path, monkeypatc
     assert loaded == ["Helsinki-NLP/opus-mt-en-de", "Helsinki-NLP/opus-mt-de-en"]
 
 
+def test_japanese_goes_through_no_bible_model_unawares(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(backtranslation, "_Translator", lambda name, *_: lambda texts: [name])
+    monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(tmp_path))
+    assert backtranslation.translated(["oven"], "en", "ja", None, "cpu") == ["Helsinki-NLP/opus-tatoeba-en-ja"]
+    assert not caplog.text
+    backtranslation.translated(["oven"], "en", "ja", "Helsinki-NLP/opus-mt-en-jap", "cpu")
+    assert "trained on Bible text" in caplog.text
+
+
 def test_a_real_translation_model_is_run_and_a_missing_one_explained(tokenizer, tmp_path):
     sizes = {"d_model": 8, "d_ff": 8, "d_kv": 4, "num_layers": 1, "num_heads": 2}
     model = T5ForConditionalGeneration(T5Config(vocab_size=len(tokenizer), decoder_start_token_id=9, **sizes))

@@ -24,6 +24,9 @@ logger = logging.getLogger(__name__)
 
 _BATCH_SIZE = 32
 _MOST_TOKENS = 256
+# OPUS-MT has no opus-mt-en-ja, and its models for "jap" were trained on Bible text.
+_DEFAULT_MODELS = {("en", "ja"): "Helsinki-NLP/opus-tatoeba-en-ja"}
+_BIBLE_MODELS = ("Helsinki-NLP/opus-mt-en-jap", "Helsinki-NLP/opus-mt-jap-en")
 # For models that are told in words what to do.
 _LANGUAGE_NAMES = {"en": "English", "de": "German", "ja": "Japanese", "fr": "French", "es": "Spanish", "ro": "Romanian"}
 
@@ -54,7 +57,9 @@ def with_round_trips(dataset: datasets.Dataset, args: CausalTrainingArguments) -
 
 def translated(texts: Sequence[str], source: str, target: str, model: str | None, device: Any) -> list[str]:
     """Each batch is cached as it is done, so no run translates it again. The default model is OPUS-MT."""
-    name = model or f"Helsinki-NLP/opus-mt-{source}-{target}"
+    name = model or _DEFAULT_MODELS.get((source, target), f"Helsinki-NLP/opus-mt-{source}-{target}")
+    if name in _BIBLE_MODELS:
+        logger.warning(f"{name} was trained on Bible text, and garbles any other. Use the default model for ja.")
     identity = str(Path(name).resolve()) if Path(name).is_dir() else name
     folder = Path(constants.HF_ASSETS_CACHE) / "topic-cfd" / "translations"
     folder.mkdir(parents=True, exist_ok=True)
