@@ -5,12 +5,16 @@ python examples/onnx_without_torch.py out-onnx "I wish it had come with a charge
 """
 
 import json
+import os
 import sys
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from tokenizers import Tokenizer
+
+# ONNX Runtime reports to Microsoft unless this is set before it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+import onnxruntime
 
 folder, sentences = Path(sys.argv[1]), sys.argv[2:]
 settings = json.loads((folder / "settings.json").read_text("utf-8"))

@@ -11,6 +11,7 @@ from modeling_topic_cfd.cli.main import main
 # Before any Hugging Face import: no test may reach the Hub or touch the user's caches.
 HOME = tempfile.mkdtemp(prefix="topic-cfd-tests-")
 os.environ.update(HF_HOME=HOME, HF_HUB_OFFLINE="1", HF_HUB_DISABLE_PROGRESS_BARS="1", TOKENIZERS_PARALLELISM="false")
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # Tiny models gain nothing from threads, and test processes run side by side.
 os.environ["OMP_NUM_THREADS"] = "1"
 
@@ -72,6 +73,16 @@ def trained(checkpoint):
     from modeling_topic_cfd import TopicCausalForSequenceClassification
 
     return TopicCausalForSequenceClassification.from_pretrained(checkpoint)
+
+
+@pytest.fixture
+def library_log(caplog, monkeypatch):
+    """`caplog` with Transformers' messages too, also those that it gives only once."""
+    from transformers.utils.logging import get_logger, warning_once
+
+    monkeypatch.setattr(get_logger(), "propagate", True)
+    warning_once.cache_clear()
+    return caplog
 
 
 @pytest.fixture

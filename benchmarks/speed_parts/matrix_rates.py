@@ -1,5 +1,6 @@
 """The machine's limit: how fast each library multiplies matrices of the encoder's size."""
 
+import os
 import timeit
 from collections.abc import Callable
 from functools import partial
@@ -28,6 +29,7 @@ def measure() -> dict[str, int]:
 
 
 def _onnx_product(operator: str, input_type: Any, weight_type: Any) -> Callable[[], Any]:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
     from onnx import ValueInfoProto, helper, numpy_helper
 

@@ -65,6 +65,9 @@ class Int8Engine(OnnxEngine):
 
 
 def _open_session(path: Path) -> onnxruntime.InferenceSession:
+    if os.environ.get("ORT_DISABLE_TELEMETRY") == "1":
+        # For a program that imported ONNX Runtime before the variable was set.
+        onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
     # ONNX Runtime ignores the variable by which launchers share the cores between processes.

@@ -8,7 +8,7 @@ import onnx
 import onnxruntime
 import pytest
 from huggingface_hub import constants
-from support.processes import run
+from support.processes import python_without, run
 from support.tiny import SENTENCES, new_model, probabilities, save_encoder
 
 from modeling_topic_cfd import Detector
@@ -145,3 +145,15 @@ def test_verdicts_follow_the_tolerances():
     assert judge_int8(logits(exact), logits(exact - 0.2)) == Verdict(margin=0.5)
     assert "1.0%" in judge_int8(logits(exact), logits([-6, -6, *exact[2:]])).problem
     assert "twice" in judge_int8(logits(exact / 20), logits(exact / 20)).drawback
+
+
+def test_onnx_runtime_is_imported_with_its_telemetry_off():
+    code = """
+        import os
+        del os.environ["ORT_DISABLE_TELEMETRY"]
+        try:
+            import modeling_topic_cfd.inference.engines.onnx_engine
+        except ImportError as error:
+            print(error.name, os.environ["ORT_DISABLE_TELEMETRY"])
+    """
+    assert python_without(["onnxruntime"], code) == "onnxruntime 1"
