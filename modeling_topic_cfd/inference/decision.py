@@ -1,12 +1,15 @@
 """From logits to probabilities and labels."""
 
+import logging
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from ..errors import InputError
-from ..model.label_prior import Prior, prior_shift
+from ..model.label_prior import Prior, out_of_reach, prior_shift
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -22,9 +25,11 @@ class Decision:
             raise InputError(f"The threshold is a probability between 0 and 1, not {threshold}.")
         if threshold is not None and len(config["id2label"]) != 2:
             raise InputError(f"A threshold needs a model with two classes, and this one has {len(config['id2label'])}.")
-        if class_prior is None:
-            return cls(threshold=threshold)
         try:
+            if warning := out_of_reach(config, class_prior, threshold):
+                logger.warning(warning)
+            if class_prior is None:
+                return cls(threshold=threshold)
             shift = np.array(prior_shift(class_prior, config.get("train_prior")))
         except ValueError as error:
             raise InputError(str(error)) from error

@@ -4,18 +4,18 @@ import inspect
 from typing import Any
 
 import torch
-from transformers import MODEL_MAPPING, PreTrainedConfig, PreTrainedModel
+from transformers import MODEL_MAPPING, PretrainedConfig, PreTrainedModel
 from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES, MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
 
-def is_text_encoder(config: PreTrainedConfig) -> bool:
+def is_text_encoder(config: PretrainedConfig) -> bool:
     """False for models of images or sound, and for text generators, whose first token sees nothing of the rest."""
     kind = config.model_type
     generator = kind in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES and kind not in MODEL_FOR_MASKED_LM_MAPPING_NAMES
     return hasattr(config, "vocab_size") and not generator and not config.is_encoder_decoder
 
 
-def without_pooler(encoder_config: PreTrainedConfig) -> dict[str, Any]:
+def without_pooler(encoder_config: PretrainedConfig) -> dict[str, Any]:
     """Constructor arguments that leave out the pooler, whose unused weights would trouble distributed training."""
     encoder_class = MODEL_MAPPING[type(encoder_config)]
     optional = "add_pooling_layer" in inspect.signature(encoder_class).parameters
@@ -59,3 +59,11 @@ def window_positions(attention_mask: torch.Tensor, window: int) -> torch.Tensor:
     offsets = torch.arange(min(length, window), device=real.device)[None]
     offsets = torch.where((offsets == window - 1) & (extent > window), extent - 1, offsets)
     return (first + offsets) % length
+
+
+def at_positions(values: torch.Tensor | None, positions: torch.Tensor) -> Any:
+    """Of ids or vectors, one per token. A single row, as `position_ids` may be, serves the whole batch."""
+    if values is None:
+        return None
+    rows = torch.arange(positions.shape[0], device=positions.device)[:, None]
+    return values.expand(positions.shape[0], *values.shape[1:])[rows, positions]

@@ -2,9 +2,10 @@
 
 from typing import Any, ClassVar
 
-from transformers import AutoConfig, PreTrainedConfig
+from transformers import AutoConfig, PretrainedConfig
 
 from .label_prior import prior_distribution
+from .versions import BaseConfig, readable_encoder_settings
 
 FORMAT_VERSION = 1
 COUNTERFACTUAL_LABELS = ("not-counterfactual", "counterfactual")
@@ -13,8 +14,18 @@ POOLINGS = ("cls", "gru", "lstm_gru", "last3", "last3_pooler")
 TOPIC_DECODERS = ("frequency", "relu")
 
 
-class TopicCausalConfig(PreTrainedConfig):
+def _of_encoder(name: str) -> property:
+    def change(config: "TopicCausalConfig", value: int) -> None:
+        if config.encoder_config is not None:
+            setattr(config.encoder_config, name, value)
+
+    return property(lambda config: getattr(config.encoder_config, name), change)
+
+
+class TopicCausalConfig(BaseConfig):
     """Describes a [`TopicCausalForSequenceClassification`], its encoder included.
+
+    `hidden_size`, `num_hidden_layers`, `num_attention_heads` and `vocab_size` are those of the encoder.
 
     Args:
         encoder_config: Configuration of the encoder.
@@ -34,6 +45,9 @@ class TopicCausalConfig(PreTrainedConfig):
             two labels the share of label 1.
         train_prior: The class shares that the model was trained under. Set by training.
         temperature: Predictions divide the logits by it. Set by calibration.
+        top_log_odds: With two classes, the highest log-odds of class 1 on a sample of the training data, before
+            temperature and class prior. Set by training.
+        has_new_tokens: Whether the embedding table has grown since it was last trained.
         topic_word_table: Each topic's most typical whole words. Set by training.
         topic_shares: The share of the training sentences that each topic leads. Set by training.
         data_terms: The credit and terms of each named data set that the model has been trained on, in any run.
@@ -50,6 +64,7 @@ class TopicCausalConfig(PreTrainedConfig):
         "elbo_terms",
         "hidden_states",
         "attentions",
+        "last_hidden_state",
     ]
 
     encoder_config: Any = None
@@ -67,11 +82,18 @@ class TopicCausalConfig(PreTrainedConfig):
     class_prior: list[float] | float | str | None = None
     train_prior: list[float] | None = None
     temperature: float = 1.0
+    top_log_odds: float | None = None
+    has_new_tokens: bool = False
     topic_word_table: list[list[str]] | None = None
     topic_shares: list[float] | None = None
     data_terms: dict[str, str] | None = None
     origin: dict[str, Any] | None = None
     format_version: int = FORMAT_VERSION
+
+    hidden_size = _of_encoder("hidden_size")
+    num_hidden_layers = _of_encoder("num_hidden_layers")
+    num_attention_heads = _of_encoder("num_attention_heads")
+    vocab_size = _of_encoder("vocab_size")
 
     def __post_init__(self, **kwargs: Any) -> None:
         if self.format_version > FORMAT_VERSION:
@@ -79,11 +101,12 @@ class TopicCausalConfig(PreTrainedConfig):
                 f"This checkpoint has format version {self.format_version}, and this code reads up to version "
                 f"{FORMAT_VERSION}. Upgrade topic-cfd."
             )
-        if isinstance(self.encoder_config, PreTrainedConfig):
+        if isinstance(self.encoder_config, PretrainedConfig):
             # A copy: sharing a live encoder's config would reset its attention, which then ignores padding.
             self.encoder_config = self.encoder_config.to_dict()
         if self.encoder_config is not None:
-            self.encoder_config = AutoConfig.for_model(**{**self.encoder_config, "_name_or_path": ""})
+            settings = readable_encoder_settings(self.encoder_config)
+            self.encoder_config = AutoConfig.for_model(**{**settings, "_name_or_path": ""})
         if not getattr(self, "id2label", None) and kwargs.get("num_labels", 2) == 2:
             self.id2label = dict(enumerate(COUNTERFACTUAL_LABELS))
         super().__post_init__(**kwargs)
@@ -100,8 +123,10 @@ class TopicCausalConfig(PreTrainedConfig):
                 raise ValueError(f"{name} must be at least {least}, not {getattr(self, name)}.")
         if not self.temperature > 0:
             raise ValueError(f"temperature must be above 0, not {self.temperature}.")
+        if self.problem_type not in (None, "single_label_classification"):
+            raise ValueError(f"This model gives a sentence one class, so problem_type cannot be {self.problem_type!r}.")
         if self.class_prior is not None:
             prior_distribution(self.class_prior, self.num_labels)
 
-    def get_text_config(self, *args: Any, **kwargs: Any) -> PreTrainedConfig:
+    def get_text_config(self, *args: Any, **kwargs: Any) -> PretrainedConfig:
         return self if self.encoder_config is None else self.encoder_config

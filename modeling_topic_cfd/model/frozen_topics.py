@@ -1,10 +1,10 @@
 """θ from topics that were fitted beforehand: LDA, or Poisson factor analysis."""
 
 import torch
-from transformers import initialization
 
 from .configuration_topic_causal import TopicCausalConfig
 from .topic_model import TopicModel
+from .versions import initialization
 
 # A fixed number, so that a sentence's θ doesn't depend on its batch.
 _ITERATIONS = 30

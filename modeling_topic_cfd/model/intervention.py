@@ -3,7 +3,8 @@
 import torch
 from torch import nn
 from torch.nn import functional
-from transformers import initialization
+
+from .versions import initialization
 
 # Per optimizer step, so a prototype forgets what the encoder was like some fifty steps ago.
 PROTOTYPE_DECAY = 0.98

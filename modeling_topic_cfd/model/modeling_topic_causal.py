@@ -5,15 +5,16 @@ import os
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import torch
 from torch import nn
 from torch.nn import functional
-from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, PreTrainedModel, initialization
+from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, PreTrainedModel
 from transformers.utils import ModelOutput, logging
 
 from .backbone import (
+    at_positions,
     detach_pooler,
     is_text_encoder,
     position_limit,
@@ -24,16 +25,20 @@ from .backbone import (
 from .configuration_topic_causal import TopicCausalConfig
 from .frozen_topics import FrozenTopicModel
 from .intervention import PrototypeIntervention
-from .label_prior import prior_shift
-from .pipeline_counterfactual import PIPELINE_TASK, pipeline_entry
+from .label_prior import out_of_reach, prior_shift
+from .pipeline_counterfactual import PIPELINE_TASK, pipeline_entry, register_pipeline, task_being_loaded
+from .quiet import bars_only_on_terminals, unused_weights_unreported
 from .readout import Readout
+from .spans import SPAN_NAMES
 from .topic_model import NeuralTopicModel, TopicModel
+from .versions import IS_VERSION_4, encoder_layers, initialization
 
 logger = logging.get_logger(__name__)
 
 _TOPIC_MODELS = {"neural": NeuralTopicModel, "lda": FrozenTopicModel, "pfa": FrozenTopicModel}
 HEAD_NAMES = ("readout", "topic_model", "fusion", "intervention", "classifier", "span_head")
 _PADDING_SCORE = -1e4
+_HUB_OPTIONS = ("revision", "token", "cache_dir", "local_files_only", "subfolder")
 
 
 @dataclass
@@ -49,6 +54,7 @@ class TopicCausalOutput(ModelOutput):
         topic_proportions: θ, unless topics are switched off.
         sentence_embedding: The encoder's first-token vector, or the read-out's vector.
         elbo_terms: KL, reconstruction and deconfounding terms, with `output_elbo=True`.
+        last_hidden_state: The encoder's vector for each token. It has no place in the output's tuple form.
     """
 
     loss: torch.Tensor | None = None
@@ -59,6 +65,10 @@ class TopicCausalOutput(ModelOutput):
     elbo_terms: torch.Tensor | None = None
     hidden_states: tuple[torch.Tensor, ...] | None = None
     attentions: tuple[torch.Tensor, ...] | None = None
+    last_hidden_state: torch.Tensor | None = None
+
+    def to_tuple(self) -> tuple[Any, ...]:
+        return tuple(value for name, value in self.items() if name != "last_hidden_state")
 
 
 class TopicCausalForSequenceClassification(PreTrainedModel):
@@ -75,6 +85,7 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
     _supports_sdpa = True
     _supports_flash_attn = True
     _keep_in_fp32_modules_strict: ClassVar[list[str]] = list(HEAD_NAMES)
+    _no_split_modules: ClassVar[list[str]] = ["Readout", "NeuralTopicModel", "PrototypeIntervention"]
 
     def __init__(self, config: TopicCausalConfig, backbone: PreTrainedModel | None = None) -> None:
         if config.encoder_config is None:
@@ -83,6 +94,8 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
                 f"{type(self).__name__}.from_backbone({config.name_or_path or 'FacebookAI/xlm-roberta-base'!r})."
             )
         config.check_options()
+        if config.train_prior is not None and len(config.train_prior) != config.num_labels:
+            config.train_prior = config.top_log_odds = None  # They belong to the classes that have been replaced.
         super().__init__(config)
         if backbone is None:
             backbone = AutoModel.from_config(config.encoder_config, **without_pooler(config.encoder_config))
@@ -100,8 +113,15 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
         self.fusion = nn.Linear(hidden_size + (0 if self.topic_model is None else config.num_topics), hidden_size)
         self.intervention = PrototypeIntervention(hidden_size, config.num_labels) if config.intervention else None
         self.classifier = nn.Linear(hidden_size, config.num_labels)
-        self.span_head = nn.Linear(hidden_size, 4) if config.span_head else None
+        self.span_head = nn.Linear(hidden_size, 2 * len(SPAN_NAMES)) if config.span_head else None
         self.post_init()
+
+    def post_init(self) -> None:
+        if IS_VERSION_4:  # It would refuse a head that is switched off, or has no parameters.
+            self.__dict__["_keep_in_fp32_modules_strict"] = None
+        super().post_init()
+        if IS_VERSION_4:
+            del self.__dict__["_keep_in_fp32_modules_strict"]
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
@@ -110,20 +130,27 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
             # Not an import statement, which would make every checkpoint require the package.
             package = import_module("modeling_topic_cfd")
             pretrained_model_name_or_path = package.ready_checkpoint(pretrained_model_name_or_path)
-        return super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
+        with bars_only_on_terminals():
+            loaded = super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
+        model = loaded[0] if kwargs.get("output_loading_info") else loaded
+        if task_being_loaded() == "feature-extraction":
+            # It takes a model's first output. For any other classifier, too, it gets the encoder alone.
+            return model.backbone
+        if model.topic_model is not None and model.config.topic_word_table is None:
+            logger.warning("This model's topics were never fitted, so they say nothing. Train it with CausalTrainer.")
+        return loaded
 
     @classmethod
-    def from_backbone(cls, name_or_path: str | os.PathLike[str], **options: Any) -> Self:
+    def from_backbone(
+        cls, name_or_path: str | os.PathLike[str], **options: Any
+    ) -> "TopicCausalForSequenceClassification":
         """A new classifier over a pretrained encoder.
 
-        `options` go to [`TopicCausalConfig`], except `revision`, `token`, `cache_dir`, `local_files_only`,
-        `subfolder` and `attn_implementation`, which are for loading the encoder.
+        `options` go to [`TopicCausalConfig`], or else to the encoder's configuration, as `hidden_dropout_prob` does.
+        `revision`, `token`, `cache_dir`, `local_files_only`, `subfolder` and `attn_implementation` are for loading.
         """
-        hub_names = ("revision", "token", "cache_dir", "local_files_only", "subfolder")
-        hub_options = {name: options.pop(name) for name in hub_names if name in options}
+        hub_options = {name: options.pop(name) for name in _HUB_OPTIONS if name in options}
         attention = options.pop("attn_implementation", None)
-        if unknown := [name for name in options if not hasattr(TopicCausalConfig, name)]:
-            raise TypeError(f"from_backbone() has no option {unknown[0]!r}. See TopicCausalConfig for the options.")
         not_an_encoder = f"{name_or_path} is a whole classifier. Open it with {cls.__name__}.from_pretrained()."
         if _is_ready_detector(name_or_path):
             raise ValueError(not_an_encoder)
@@ -135,15 +162,25 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
                 f"{name_or_path} is a {encoder_config.model_type} model, not a bidirectional text encoder. Use one "
                 "such as FacebookAI/xlm-roberta-base."
             )
+        without_encoder = TopicCausalConfig()
+        for name in [name for name in options if not hasattr(without_encoder, name)]:
+            if not hasattr(encoder_config, name):
+                raise TypeError(
+                    f"from_backbone() has no option {name!r}. See TopicCausalConfig and "
+                    f"{type(encoder_config).__name__} for the options."
+                )
+            setattr(encoder_config, name, options.pop(name))
         options.setdefault("backbone_name", None if Path(name_or_path).is_dir() else str(name_or_path))
         config = TopicCausalConfig(encoder_config=encoder_config, **options)
-        backbone = AutoModel.from_pretrained(
-            name_or_path,
-            dtype=torch.float32,
-            attn_implementation=attention,
-            **(without_pooler(encoder_config) if config.pooling in ("cls", "last3") else {}),
-            **hub_options,
-        )
+        with bars_only_on_terminals(), unused_weights_unreported():
+            backbone = AutoModel.from_pretrained(
+                name_or_path,
+                config=encoder_config,
+                dtype=torch.float32,
+                attn_implementation=attention,
+                **(without_pooler(encoder_config) if config.pooling in ("cls", "last3") else {}),
+                **hub_options,
+            )
         pooler = detach_pooler(backbone)
         backbone.config.name_or_path = ""  # It would put a local path into the checkpoint.
         model = cls(config, backbone)
@@ -171,6 +208,7 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
 
     def set_input_embeddings(self, value: nn.Embedding) -> None:
         self.backbone.set_input_embeddings(value)
+        self.config.has_new_tokens |= len(value.weight) > self.config.vocab_size
         if self.topic_model is not None:
             slots = self.topic_model.slot_of_token
             self.topic_model.slot_of_token = functional.pad(slots, (0, len(value.weight) - len(slots)), value=-1)
@@ -185,7 +223,7 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
 
     def forward(
         self,
-        input_ids: torch.Tensor,
+        input_ids: torch.Tensor | None = None,
         attention_mask: torch.Tensor | None = None,
         token_type_ids: torch.Tensor | None = None,
         labels: torch.Tensor | None = None,
@@ -193,26 +231,40 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
         output_attentions: bool | None = None,
         output_hidden_states: bool | None = None,
         return_dict: bool | None = None,
+        position_ids: torch.Tensor | None = None,
+        inputs_embeds: torch.Tensor | None = None,
     ) -> TopicCausalOutput | tuple[Any, ...]:
-        if self.training and self.config.train_prior is None:
-            logger.warning_once("Train this model with CausalTrainer: no other loop fits its topics and prototypes.")
+        """Given both `inputs_embeds` and `input_ids`, the encoder reads the first and the topic model the second."""
+        config, tokens = self.config, inputs_embeds if input_ids is None else input_ids
+        if tokens is None:
+            raise ValueError("Give input_ids or inputs_embeds.")
+        if not torch.compiler.is_compiling():
+            self._warn_of_misuse(in_other_loop=self.training and torch.is_grad_enabled() and not output_elbo)
         if attention_mask is None:
-            attention_mask = torch.ones_like(input_ids)
-        positions = window_positions(attention_mask, self.config.max_input_length)
+            attention_mask = torch.ones(tokens.shape[:2], dtype=torch.long, device=tokens.device)
+        positions = window_positions(attention_mask, config.max_input_length)
+        optional = {"position_ids": position_ids, "inputs_embeds": inputs_embeds}
         output = self.classify(
-            input_ids.gather(1, positions),
-            attention_mask.gather(1, positions),
-            None if token_type_ids is None else token_type_ids.gather(1, positions),
+            at_positions(input_ids, positions),
+            at_positions(attention_mask, positions),
+            at_positions(token_type_ids, positions),
             labels=labels,
             output_elbo=output_elbo,
-            output_attentions=output_attentions or self.config.output_attentions,
-            output_hidden_states=output_hidden_states or self.config.output_hidden_states,
+            output_attentions=config.output_attentions if output_attentions is None else output_attentions,
+            output_hidden_states=config.output_hidden_states if output_hidden_states is None else output_hidden_states,
+            **{name: at_positions(values, positions) for name, values in optional.items() if values is not None},
         )
-        return output.to_tuple() if return_dict is False else output
+        return output if (config.return_dict if return_dict is None else return_dict) else output.to_tuple()
+
+    def _warn_of_misuse(self, in_other_loop: bool) -> None:
+        if in_other_loop:
+            logger.warning_once("Train this model with CausalTrainer: no other loop fits its topics and prototypes.")
+        elif warning := out_of_reach(vars(self.config), None):
+            logger.warning_once(warning)
 
     def classify(
         self,
-        input_ids: torch.Tensor,
+        input_ids: torch.Tensor | None,
         attention_mask: torch.Tensor,
         token_type_ids: torch.Tensor | None = None,
         labels: torch.Tensor | None = None,
@@ -225,16 +277,22 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
             encoder_options["token_type_ids"] = token_type_ids
         if self.config.pooling.startswith("last3"):
             encoder_options["output_hidden_states"] = True
-        encoded = self.backbone(input_ids=input_ids, attention_mask=attention_mask, return_dict=True, **encoder_options)
+        if "inputs_embeds" not in encoder_options:
+            encoder_options["input_ids"] = input_ids
+        encoded = self.backbone(attention_mask=attention_mask, return_dict=True, **encoder_options)
 
         # The heads cost next to nothing, and sums over a vocabulary lose too much in half precision.
-        with torch.autocast(input_ids.device.type, enabled=False):
+        with torch.autocast(attention_mask.device.type, enabled=False):
             sentence = encoded.last_hidden_state[:, 0].to(self.fusion.weight.dtype)
             if self.readout is not None:
-                sentence = self.readout(encoded.get("hidden_states") or (encoded.last_hidden_state,), attention_mask)
+                sentence = self.readout(encoder_layers(encoded, self.backbone.config), attention_mask)
             proportions, elbo_terms, span_logits, loss = None, None, None, None
             if self.topic_model is not None:
-                bag = self.topic_model.bag_of_words(input_ids, attention_mask)
+                if input_ids is None:
+                    table = self.get_input_embeddings().weight
+                    bag = self.topic_model.bag_of_vectors(encoder_options["inputs_embeds"], attention_mask, table)
+                else:
+                    bag = self.topic_model.bag_of_words(input_ids, attention_mask)
                 proportions, elbo_terms = self.topic_model(bag, with_elbo=output_elbo)
             logits = self._label_log_probabilities(self._fused(sentence, proportions))
             if self.span_head is not None:
@@ -258,6 +316,7 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
             elbo_terms=elbo_terms,
             hidden_states=encoded.get("hidden_states") if wants_layers else None,
             attentions=encoded.get("attentions"),
+            last_hidden_state=encoded.last_hidden_state,
         )
 
     def _fused(self, hidden: torch.Tensor, proportions: torch.Tensor | None) -> torch.Tensor:
@@ -281,13 +340,15 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
         self.config.custom_pipelines = {PIPELINE_TASK: pipeline_entry()}
         # Trainer reloads weights by their names in memory, which for some encoders differ from the original ones.
         kwargs.setdefault("save_original_format", False)
-        super().save_pretrained(save_directory, *args, **kwargs)
+        with bars_only_on_terminals():
+            super().save_pretrained(save_directory, *args, **kwargs)
 
 
 def _is_ready_detector(name: object) -> bool:
     return str(name).startswith("ready:")
 
 
+register_pipeline()
 # A checkpoint's own copy of this file must not claim the model type for other checkpoints.
 if not __name__.startswith("transformers_modules."):
     AutoConfig.register(TopicCausalConfig.model_type, TopicCausalConfig, exist_ok=True)

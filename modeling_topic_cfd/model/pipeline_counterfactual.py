@@ -1,16 +1,23 @@
 """The `counterfactual-detection` pipeline."""
 
+import traceback
 from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import Pipeline
+from transformers import AutoModelForSequenceClassification, Pipeline
+from transformers.pipelines import PIPELINE_REGISTRY
+from transformers.utils import logging
 
-from .label_prior import Prior, prior_shift
+from .label_prior import Prior, out_of_reach, prior_shift
 from .spans import SPAN_NAMES, decode_spans, span_results
+
+logger = logging.get_logger(__name__)
 
 PIPELINE_TASK = "counterfactual-detection"
 WORDS_PER_TOPIC = 5
+_TOKENIZER_OPTIONS = ("truncation", "max_length", "padding")
+_RESULT_OPTIONS = ("threshold", "class_prior", "top_k_topics", "top_k")
 
 
 class CounterfactualDetectionPipeline(Pipeline):
@@ -24,6 +31,8 @@ class CounterfactualDetectionPipeline(Pipeline):
         threshold: With two classes, label 1 from this probability on.
         class_prior: The class shares to predict for, as in `TopicCausalConfig`.
         top_k_topics: How many topics to list.
+        top_k: Give a list of results, one for each of so many labels, the chosen one first. None gives all.
+        truncation, max_length, padding: As for the tokenizer. A text is always cut to the model's window.
     """
 
     _load_tokenizer = True
@@ -31,25 +40,29 @@ class CounterfactualDetectionPipeline(Pipeline):
     _load_image_processor = False
     _load_feature_extractor = False
 
-    def _sanitize_parameters(
-        self, threshold: float | None = None, class_prior: Prior | None = None, top_k_topics: int | None = None
-    ) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+    def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+        if unknown := [name for name in options if name not in _TOKENIZER_OPTIONS + _RESULT_OPTIONS]:
+            known = ", ".join(_RESULT_OPTIONS + _TOKENIZER_OPTIONS)
+            raise TypeError(f"The {PIPELINE_TASK} pipeline has no option {unknown[0]!r}. It takes {known}.")
+        options = {name: value for name, value in options.items() if value is not None or name == "top_k"}
+        threshold = options.get("threshold")
         if threshold is not None and (self.model.config.num_labels != 2 or not 0 <= threshold <= 1):
             raise ValueError(f"A threshold lies between 0 and 1 and needs a model with two classes; got {threshold}.")
-        options = {"threshold": threshold, "class_prior": class_prior, "top_k_topics": top_k_topics}
-        return {}, {}, {name: value for name, value in options.items() if value is not None}
+        return {name: options[name] for name in _TOKENIZER_OPTIONS if name in options}, {}, options
 
-    def preprocess(self, inputs: str | dict[str, str]) -> Any:
-        texts = inputs if isinstance(inputs, dict) else {"text": inputs}
+    def _encode(self, truncation: Any = True, max_length: int | None = None, **options: Any) -> Any:
         window = self.model.config.max_input_length
-        return {
-            **self.tokenizer(**texts, truncation=True, max_length=window, return_tensors="pt"),
-            "text": texts["text"],
-        }
+        if truncation in (False, "do_not_truncate"):
+            truncation, max_length = True, window
+        return self.tokenizer(**options, truncation=truncation, max_length=min(max_length or window, window))
+
+    def preprocess(self, inputs: str | dict[str, str], **tokenizer_options: Any) -> Any:
+        texts: dict[str, Any] = inputs if isinstance(inputs, dict) else {"text": inputs}
+        return {**self._encode(**texts, **tokenizer_options, return_tensors="pt"), "text": texts["text"]}
 
     def _forward(self, model_inputs: Any) -> Any:
         text = model_inputs.pop("text")
-        outputs = {**self.model(**model_inputs), "text": text}
+        outputs = {**self.model(**model_inputs, return_dict=True), "text": text}
         if (topic_model := self.model.topic_model) is not None:
             outputs["known_words"] = (topic_model.slot_of_token[model_inputs["input_ids"]] >= 0).sum(1)
         return outputs
@@ -60,31 +73,38 @@ class CounterfactualDetectionPipeline(Pipeline):
         threshold: float | None = None,
         class_prior: Prior | None = None,
         top_k_topics: int = 3,
-    ) -> dict[str, Any]:
+        **options: Any,
+    ) -> dict[str, Any] | list[dict[str, Any]]:
         config = self.model.config
+        if warning := out_of_reach(vars(config), class_prior, threshold):
+            logger.warning_once(warning)
         logits = model_outputs["logits"][0].float()
         if class_prior is not None:
             logits = logits + torch.tensor(prior_shift(class_prior, config.train_prior))
             if config.class_prior is not None:
                 logits = logits - torch.tensor(prior_shift(config.class_prior, config.train_prior))
         probabilities = logits.softmax(-1).tolist()
-        label = int(logits.argmax()) if threshold is None else int(probabilities[1] >= threshold)
+        labels = logits.argsort(descending=True, stable=True).tolist()
+        if threshold is not None:
+            labels = [1, 0] if probabilities[1] >= threshold else [0, 1]
         proportions = model_outputs["topic_proportions"] if model_outputs.get("known_words") else None
-        result = {
-            "label": config.id2label[label],
-            "score": probabilities[label],
-            "probability": probabilities[1 if config.num_labels == 2 else label],
-            "topics": [] if proportions is None else self._leading_topics(proportions[0], top_k_topics),
-        }
-        if not config.span_head:
-            return result
-        return result | (self._spans(model_outputs) if label == 1 else dict.fromkeys(SPAN_NAMES))
 
-    def _spans(self, model_outputs: Any) -> dict[str, Any]:
-        text, window = model_outputs["text"], self.model.config.max_input_length
-        offsets = self.tokenizer(text, truncation=True, max_length=window, return_offsets_mapping=True)[
-            "offset_mapping"
-        ]
+        def result(label: int) -> dict[str, Any]:
+            found = {
+                "label": config.id2label[label],
+                "score": probabilities[label],
+                "probability": probabilities[1 if config.num_labels == 2 else label],
+                "topics": [] if proportions is None else self._leading_topics(proportions[0], top_k_topics),
+            }
+            if not config.span_head:
+                return found
+            return found | (self._spans(model_outputs, options) if label == 1 else dict.fromkeys(SPAN_NAMES))
+
+        return list(map(result, labels[: options["top_k"]])) if "top_k" in options else result(labels[0])
+
+    def _spans(self, model_outputs: Any, options: dict[str, Any]) -> dict[str, Any]:
+        text, cutting = model_outputs["text"], (options.get("truncation", True), options.get("max_length"))
+        offsets = self._encode(*cutting, text=text, return_offsets_mapping=True)["offset_mapping"]
         return span_results(text, decode_spans(text, offsets, model_outputs["span_logits"][0].tolist()))
 
     def _leading_topics(self, proportions: torch.Tensor, count: int) -> list[dict[str, Any]]:
@@ -102,3 +122,18 @@ def pipeline_entry() -> dict[str, Any]:
         "pt": ["AutoModelForSequenceClassification"],
         "type": "text",
     }
+
+
+def task_being_loaded() -> str | None:
+    """The task for which `pipeline()` is loading a model. The Auto classes keep that argument to themselves."""
+    frames = (frame for frame, _ in traceback.walk_stack(None))
+    caller = next((frame for frame in frames if frame.f_globals.get("__name__") == "transformers.pipelines"), None)
+    return None if caller is None else caller.f_locals.get("task")
+
+
+def register_pipeline() -> None:
+    """For a model that is handed to `pipeline()` as an object. A folder names its own pipeline."""
+    if PIPELINE_TASK not in PIPELINE_REGISTRY.supported_tasks:
+        PIPELINE_REGISTRY.register_pipeline(
+            PIPELINE_TASK, CounterfactualDetectionPipeline, pt_model=AutoModelForSequenceClassification, type="text"
+        )

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import torch
 from torch import nn
 from torch.nn import functional
-from transformers import initialization
 
 from .configuration_topic_causal import TopicCausalConfig
+from .versions import initialization
 
 # The log frequency of a vocabulary slot that no token fills: it gets no probability.
 UNUSED_SLOT = -1e4
@@ -50,6 +50,15 @@ class TopicModel(nn.Module):
         counted = ((slots >= 0) & (attention_mask != 0)).to(self.log_frequency.dtype)
         empty = counted.new_zeros(input_ids.shape[0], self.log_frequency.shape[0])
         return empty.scatter_add(1, slots.clamp(min=0), counted)
+
+    @torch.no_grad()
+    def bag_of_vectors(self, vectors: torch.Tensor, attention_mask: torch.Tensor, table: torch.Tensor) -> torch.Tensor:
+        """The bag for `inputs_embeds`: a vector counts if it is a known token's row of the embedding table."""
+        # One token outside the vocabulary too, so that an empty vocabulary still has a nearest token.
+        tokens = torch.cat([(self.slot_of_token >= 0).nonzero()[:, 0], self.slot_of_token.argmin()[None]])
+        nearest = tokens[torch.cdist(vectors.float(), table[tokens].float()[None]).argmin(-1)]
+        is_token = torch.isclose(vectors, table[nearest].to(vectors.dtype), atol=1e-6).all(-1)
+        return self.bag_of_words(nearest, attention_mask * is_token)
 
     def proportions(self, bag: torch.Tensor) -> torch.Tensor:
         """θ, without sampling."""

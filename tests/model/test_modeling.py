@@ -1,5 +1,6 @@
 import json
 import shutil
+from unittest import mock
 
 import pytest
 import torch
@@ -126,3 +127,24 @@ def test_mistakes_name_the_right_call(encoder, checkpoint, tmp_path):
     GPT2Config().save_pretrained(tmp_path)
     with pytest.raises(ValueError, match="not a bidirectional text encoder"):
         model_class.from_backbone(tmp_path)
+
+
+def test_from_backbone_passes_options_to_the_encoder(encoder, tmp_path):
+    new = new_model(encoder, attention_probs_dropout_prob=0.0, num_hidden_layers=1, classifier_dropout=0.3)
+    new.save_pretrained(tmp_path)
+    for model in (new, AutoModel.from_pretrained(tmp_path)):
+        (layer,) = model.backbone.encoder.layer
+        assert (layer.attention.self.dropout.p, layer.output.dropout.p, model.dropout.p) == (0, 0.1, 0.3)
+    changed = AutoModel.from_pretrained(tmp_path, encoder_config={"hidden_dropout_prob": 0.2})
+    assert changed.backbone.encoder.layer[0].output.dropout.p == 0.2
+
+
+def test_loading_and_saving_are_silent_unless_weights_are_missing(encoder, checkpoint, tmp_path, capsys, library_log):
+    with mock.patch("transformers.utils.logging._tqdm_active", True):
+        new_model(encoder).save_pretrained(tmp_path)
+        AutoModel.from_pretrained(checkpoint)
+        assert (capsys.readouterr().err, library_log.text) == ("", "")
+        AutoModel.from_pretrained(encoder)
+        assert "Loading weights" in capsys.readouterr().err
+    new_model(encoder, num_hidden_layers=3)
+    assert "MISSING" in library_log.text

@@ -31,3 +31,31 @@ def test_a_prior_at_call_replaces_the_stored_one(checkpoint, tokenizer):
     detect = pipeline("counterfactual-detection", model=str(checkpoint), **options)
     assert detect.model.config.class_prior == "uniform"
     assert detect(SENTENCES[0], class_prior=0.02)["probability"] == pytest.approx(expected, abs=1e-5)
+
+
+def test_top_k_gives_a_result_for_each_label(detect):
+    best, (first, second) = detect(SENTENCES[1]), detect(SENTENCES[1], top_k=None)
+    assert first == best
+    assert (second["label"], second["score"]) == ("counterfactual", pytest.approx(1 - best["score"], abs=1e-6))
+    assert detect(SENTENCES[:2], top_k=1, threshold=0)[1] == [second]
+
+
+def test_it_takes_the_tokenizers_options(span_checkpoint):
+    detect = pipeline("counterfactual-detection", model=str(span_checkpoint), trust_remote_code=True, threshold=0)
+    long = " ".join(SENTENCES * 9)
+    assert detect(long, truncation=True, padding=True, max_length=999) == detect(long, truncation=False) == detect(long)
+    assert detect(SENTENCES[0], truncation=True, max_length=6) == detect("i wish the kettle")
+    with pytest.raises(TypeError, match="no option 'treshold'"):
+        detect(long, treshold=0.5)
+
+
+def test_it_takes_a_model_object_and_saves_it(detect, trained, tokenizer, tmp_path):
+    from_object = pipeline("counterfactual-detection", model=trained, tokenizer=tokenizer)
+    from_object.save_pretrained(tmp_path)
+    saved = pipeline(model=str(tmp_path), trust_remote_code=True)
+    assert from_object(SENTENCES) == saved(SENTENCES) == detect(SENTENCES)
+
+
+def test_feature_extraction_gives_the_token_vectors(checkpoint, trained, tokenizer):
+    vectors = pipeline("feature-extraction", model=str(checkpoint))(SENTENCES[0], return_tensors=True)
+    assert vectors.equal(trained(**tokenizer(SENTENCES[0], return_tensors="pt")).last_hidden_state)

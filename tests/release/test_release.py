@@ -119,6 +119,9 @@ def test_every_flag_and_choice_is_still_there(command):
 @pytest.mark.parametrize("path", [path for path in INTERFACE if path not in COMMANDS])
 def test_every_call_still_fits_its_signature(path):
     then, now = INTERFACE[path], parameters(exported(path))
+    # A required parameter may have gained a default.
+    was_required = {name for name, _, default in then if default is None}
+    now = [[name, kind, None if name in was_required else default] for name, kind, default in now]
     assert [parameter for parameter in then if parameter not in now] == []
     positional = [parameter for parameter in then if parameter[1] == "POSITIONAL_OR_KEYWORD"]
     assert now[: len(positional)] == positional

@@ -2,15 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file, save_file
-from transformers import AutoTokenizer, logging
+from transformers import AutoTokenizer
 
 from ...errors import InputError, first_line
 from ...model.configuration_topic_causal import TopicCausalConfig
@@ -64,7 +62,7 @@ def unpack(packed: Path, output: Path) -> None:
         raise InputError(f"{packed / WEIGHTS_FILE} is missing or damaged. Install topic-cfd again.")
     source = _verified_encoder(settings["encoder"])
     # Building a model draws random numbers, which must not shift those of the program that asked for a detector.
-    with torch.random.fork_rng(devices=[]), _without_load_report():
+    with torch.random.fork_rng(devices=[]):
         backbone = TopicCausalForSequenceClassification.from_backbone(source).backbone
         model = TopicCausalForSequenceClassification(TopicCausalConfig.from_dict(settings["config"]), backbone)
     state = model.state_dict()
@@ -78,17 +76,6 @@ def unpack(packed: Path, output: Path) -> None:
             tensor.addmm_(tensors[f"{key}.lora_B"], tensors[f"{key}.lora_A"])
     model.save_pretrained(output)
     AutoTokenizer.from_pretrained(source).save_pretrained(output)
-
-
-@contextmanager
-def _without_load_report() -> Iterator[None]:
-    """It would list the encoder's pretraining head as unexpected, which says nothing once the files are verified."""
-    level = logging.get_verbosity()
-    logging.set_verbosity_error()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(level)
 
 
 def _factors(key: str, update: torch.Tensor, rank: int) -> tuple[torch.Tensor, torch.Tensor]:
