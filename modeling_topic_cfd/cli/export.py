@@ -15,7 +15,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     target = parser.add_mutually_exclusive_group(required=True)
     target.add_argument("--output", type=Path, help="a new or empty folder")
     target.add_argument("--push-to-hub", metavar="REPOSITORY", help="a model repository of yours, such as you/cfd")
-    parser.add_argument("--private", action="store_true", help="create the repository as private")
+    parser.add_argument(
+        "--private", action="store_true", help="create the repository as private, and refuse a public one"
+    )
     parser.add_argument("--overwrite", action="store_true", help="replace a model that the repository holds")
     parser.set_defaults(command=export)
 

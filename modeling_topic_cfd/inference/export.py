@@ -8,21 +8,11 @@ from pathlib import Path
 from huggingface_hub import HfApi
 
 from ..errors import InputError, first_line
+from ..hub import CARD_FILE, CHECKPOINT_FILES, files_in, require_private
 from .checkpoint import Checkpoint
 from .engines.choice import require_onnx
 
-_CARD = "README.md"
-# Not predictions, logs or an optimizer's state, which a training run leaves in the same folder.
-_CHECKPOINT_FILES = (
-    _CARD,
-    "config.json",
-    "model*.safetensors*",
-    "*.py",
-    "*token*.json",
-    "vocab.*",
-    "merges.txt",
-    "*.model",
-)
+_MODEL_MARKS = {"config.json", "model.onnx"}
 
 Model = str | os.PathLike[str] | None
 
@@ -47,7 +37,11 @@ def export_to_hub(model: Model, repository: str, as_onnx: bool, private: bool, o
         _write(Checkpoint.open(model, whole=True), Path(scratch), as_onnx)
         try:
             address = hub.create_repo(repository, private=private or None, exist_ok=True)
-            if not overwrite and hub.file_exists(address.repo_id, "model.onnx" if as_onnx else "config.json"):
+            if private:
+                require_private(address.repo_id)
+            # A new repository may have a card already, which holds no more than its licence.
+            taken = (_MODEL_MARKS | {file.name for file in Path(scratch).iterdir()}) - {CARD_FILE}
+            if not overwrite and taken & set(hub.list_repo_files(address.repo_id)):
                 raise InputError(f"{address.repo_id} already holds a model. Name another, or add --overwrite.")
             hub.upload_folder(repo_id=address.repo_id, folder_path=scratch, commit_message="Upload with topic-cfd")
         except InputError:
@@ -68,6 +62,5 @@ def _write(checkpoint: Checkpoint, folder: Path, as_onnx: bool) -> None:
         if problem := convert(checkpoint, folder, with_int8=False)["onnx"].problem:
             raise InputError(f"{checkpoint.folder} has no faithful ONNX form: {problem}.")
     # The card has the terms of use, so it goes with either form.
-    for pattern in (_CARD,) if as_onnx else _CHECKPOINT_FILES:
-        for file in checkpoint.folder.glob(pattern):
-            shutil.copyfile(file, folder / file.name)
+    for file in files_in(checkpoint.folder, (CARD_FILE,) if as_onnx else CHECKPOINT_FILES):
+        shutil.copyfile(file, folder / file.name)

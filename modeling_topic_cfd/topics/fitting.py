@@ -1,6 +1,7 @@
 """The topic model's first phase: a vocabulary, a starting point, and some training on its own."""
 
 import logging
+from typing import Any
 
 import numpy as np
 import torch
@@ -40,8 +41,9 @@ def fit_topics(
     refit: bool = False,
 ) -> None:
     """Give an untrained model its topics. A trained one keeps them, unless `refit` is set."""
-    topic_model = model.topic_model
-    assert topic_model is not None
+    # Its kind is taken from the config, because PEFT may have wrapped it.
+    topic_model: Any = model.topic_model
+    is_neural = model.config.topic_model == "neural"
     if topic_model.vocabulary_size and not refit:
         empty = (corpus.bags(topic_model).getnnz(axis=1) == 0).mean()
         if empty > _MOST_EMPTY_BAGS:
@@ -58,9 +60,9 @@ def fit_topics(
         logger.warning(f"Only {len(vocabulary)} content words recur in the training data: the topics will say little.")
     bags = corpus.bags(topic_model)
     bags = bags[bags.getnnz(axis=1) > 0]
-    if vocabulary and isinstance(topic_model, FrozenTopicModel):
+    if vocabulary and not is_neural:
         fit_frozen_topics(topic_model, bags[:, : len(vocabulary)], seed)
-    if not (vocabulary and steps and isinstance(topic_model, NeuralTopicModel)):
+    if not (vocabulary and steps and is_neural):
         return
     embeddings = model.get_input_embeddings().weight[list(vocabulary)].detach().float().cpu().numpy()
     learn_topics(topic_model, bags, embeddings, steps, kl_weight, seed)
@@ -96,7 +98,7 @@ def fit_frozen_topics(topic_model: FrozenTopicModel, bags: sparse.csr_matrix, se
     else:
         factors = NMF(count, beta_loss="kullback-leibler", solver="mu", max_iter=_NMF_ITERATIONS, random_state=seed)
         weights = normalize(factors.fit(bags).components_, norm="l1")
-    topic_model.word_weights.zero_()[:, : weights.shape[1]] = torch.from_numpy(np.asarray(weights))
+    topic_model.word_weights.zero_()[:, : weights.shape[1]] = torch.from_numpy(np.asarray(weights, np.float32))
 
 
 @torch.no_grad()

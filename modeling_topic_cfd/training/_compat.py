@@ -5,18 +5,31 @@ When a new version of Transformers changes one of them, tests/training/test_comp
 
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import torch
 from torch.utils.data import DataLoader, Sampler
 from transformers import Trainer
+from transformers import trainer as trainer_module
 from transformers.trainer import TRAINING_ARGS_NAME
 from transformers.trainer_utils import TrainOutput
 
+from ..hub import CHECKPOINT_FILES, files_in
+
 PICKLED_ARGUMENTS = TRAINING_ARGS_NAME
+_PUSHED = (
+    *CHECKPOINT_FILES,
+    "LICENSE*",
+    "*_results.json",
+    "training_args.json",
+    "trainer_state.json",
+    "runs/**/*tfevents*",
+)
 
 StateDict = dict[str, torch.Tensor]
 
@@ -44,7 +57,7 @@ class TrainerAdapter(Trainer, ABC):
     def _before_ranking(self, metrics: dict[str, float]) -> None: ...
 
     @abstractmethod
-    def _before_loading_best(self) -> None: ...
+    def _around_loading(self, load: Callable[[], None], folder: Path) -> None: ...
 
     @abstractmethod
     def _around_saving(
@@ -61,8 +74,7 @@ class TrainerAdapter(Trainer, ABC):
         return self._around_training(loop, None if resume_from_checkpoint is None else Path(resume_from_checkpoint))
 
     def _clip_grad_norm(self, model: torch.nn.Module) -> Any:
-        is_sharded = self.is_deepspeed_enabled or self.is_fsdp_enabled
-        return super()._clip_grad_norm(model) if is_sharded else self._clip_gradients()
+        return self._clip_gradients()
 
     def _set_signature_columns_if_needed(self) -> None:
         super()._set_signature_columns_if_needed()
@@ -99,9 +111,12 @@ class TrainerAdapter(Trainer, ABC):
         return super()._determine_best_metric(metrics, *args, **kwargs)
 
     def _load_best_model(self) -> None:
-        self._before_loading_best()
         self.accelerator.wait_for_everyone()
-        super()._load_best_model()
+        self._around_loading(super()._load_best_model, Path(self.state.best_model_checkpoint))
+
+    def _load_from_checkpoint(self, resume_from_checkpoint: str, model: Any = None) -> None:
+        load = partial(super()._load_from_checkpoint, resume_from_checkpoint, model)
+        self._around_loading(load, Path(resume_from_checkpoint))
 
     def _save(self, output_dir: str | None = None, state_dict: StateDict | None = None) -> None:
         if self.args.should_save:
@@ -113,4 +128,24 @@ class TrainerAdapter(Trainer, ABC):
         if self.is_world_process_zero():
             for source in Path(checkpoint_folder).glob("*.py"):
                 shutil.copy(source, self.args.output_dir)
-        super()._push_from_checkpoint(checkpoint_folder)
+        with self._pushing_no_text():
+            super()._push_from_checkpoint(checkpoint_folder)
+
+    @contextmanager
+    def _pushing_no_text(self) -> Iterator[None]:
+        """Trainer uploads all of `output_dir`, and has no option for less.
+
+        A .gitignore would not do: the client sends the first 512 bytes of every file, to ask which are ignored.
+        """
+        get_client, folder = trainer_module.hf_api, Path(self.args.output_dir)
+
+        def upload_folder(**options: Any) -> Any:
+            if Path(options["folder_path"]) == folder:
+                options["allow_patterns"] = [file.relative_to(folder).as_posix() for file in files_in(folder, _PUSHED)]
+            return get_client().upload_folder(**options)
+
+        trainer_module.hf_api = lambda: SimpleNamespace(upload_folder=upload_folder)
+        try:
+            yield
+        finally:
+            trainer_module.hf_api = get_client

@@ -1,13 +1,17 @@
 """The options of CausalTrainer."""
 
+import logging
+import os
 from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
-import torch
 from transformers import TrainingArguments
 
+from ..devices import usable_accelerator
 from ..errors import InputError
 from ..topics.fitting import KL_WEIGHT, PRETRAIN_STEPS
+
+logger = logging.getLogger(__name__)
 
 DEBIASING_METHODS = ("mask", "backtranslate", "poe", "dfl", "perturb")
 _NEVER_NEGATIVE = (
@@ -15,6 +19,14 @@ _NEVER_NEGATIVE = (
     *("lora_rank", "lora_from_layer"),
     *("topic_loss_weight", "kl_weight", "gamma", "gamma_warmup_steps", "span_loss_weight", "perturbation_weight"),
 )
+# The option, and the variable that `accelerate launch` sets.
+_SHARDING = {
+    "FSDP": ("fsdp", "ACCELERATE_USE_FSDP"),
+    "DeepSpeed": ("deepspeed", "ACCELERATE_USE_DEEPSPEED"),
+    "Tensor, context or sequence parallelism": ("parallelism_config", "ACCELERATE_USE_PARALLELISM_CONFIG"),
+}
+# Those of the defaults below that change what is learned.
+_TUNED = ("learning_rate", "per_device_train_batch_size", "warmup_steps", "weight_decay")
 
 
 def option(default: Any, help: str, **parsing: Any) -> Any:
@@ -88,13 +100,32 @@ class CausalTrainingArguments(TrainingArguments):
             raise InputError("calibrate needs the predictions: leave out prediction_loss_only and batch_eval_metrics.")
         if self.prediction_loss_only and self.metric_for_best_model == "mcc":
             self.metric_for_best_model = "loss"
-        if not torch.accelerator.is_available():
-            # Without it, processes launched together on CPUs would each train alone.
-            self.use_cpu = True
+        for kind, (name, variable) in _SHARDING.items():
+            if getattr(self, name) or os.environ.get(variable, "").lower() == "true":
+                raise InputError(
+                    f"{kind} is not supported: each process needs the whole model, to fit topics and prototypes. "
+                    "Use plain data parallelism, and lora_rank or activation_checkpointing to save memory."
+                )
+        # Without it, processes launched together on CPUs would each train alone.
+        self.use_cpu: bool = self.use_cpu or not _can_train_on_accelerator()
         super().__post_init__()
 
     @classmethod
     def extending(cls, arguments: TrainingArguments) -> Self:
         """The same settings, with the defaults of the added options."""
         values = {entry.name: getattr(arguments, entry.name) for entry in fields(arguments) if entry.init}
+        stock = {entry.name: entry.default for entry in fields(TrainingArguments)}
+        if untuned := [f"{name}={values[name]}" for name in _TUNED if values[name] == stock[name]]:
+            logger.warning(
+                f"These TrainingArguments have Transformers' defaults ({', '.join(untuned)}). "
+                "CausalTrainingArguments has ones that are tuned for this model."
+            )
         return cls(**values)
+
+
+def _can_train_on_accelerator() -> bool:
+    accelerator = usable_accelerator()
+    if accelerator is not None and accelerator.type == "mps" and int(os.environ.get("WORLD_SIZE", "1")) > 1:
+        logger.warning("Several processes cannot train together on Apple's GPU, so they use the CPU.")
+        return False
+    return accelerator is not None

@@ -21,7 +21,8 @@ from ..data.clues import Clues
 from ..data.labels import NO_LABEL
 from ..errors import InputError
 from ..evaluation.metrics import best_temperature, classification_metrics, span_metrics
-from ..formats.run_folder import PREDICTIONS_FILE
+from ..formats.tokenizer_settings import make_portable
+from ..hub import require_private
 from ..model.configuration_topic_causal import TopicCausalConfig
 from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
 from ..model.spans import SPAN_NAMES, Span, decode_spans
@@ -36,8 +37,20 @@ from .debias.perturbation import Perturbations
 from .lora import ADAPTER_FILE, LoraAdapters
 from .objective import ELBO_TERM_NAMES, adjusted_cross_entropy, span_loss, warmed_up_gamma
 from .optimization import clipping_groups, parameter_groups, word_embeddings_frozen
+from .peft_models import (
+    check_adapters,
+    classifier_in,
+    holding_merged_copy,
+    is_peft_model,
+    load_peft_state,
+    save_peft_state,
+    train_heads_in_full,
+)
 from .prototypes import PrototypeUpdater
+from .ranking import search_objective, wins_tie
+from .reach import top_log_odds
 from .sampler import SimilarLengthSampler, length_predicts_label
+from .span_predictions import LogitsAndSpans, logits_of
 from .tokenization import tokenized
 from .training_set import (
     LOSS_COLUMNS,
@@ -53,9 +66,6 @@ logger = logging.getLogger(__name__)
 # More values than this are a column of the user's that only shares the name.
 _MOST_SOURCES = 20
 
-# The Hub leaves out of an upload what the folder's .gitignore names: here users' text, and Trainer's pickle.
-_NOT_FOR_UPLOAD = (PREDICTIONS_FILE, PICKLED_ARGUMENTS)
-
 
 class CausalTrainer(TrainerAdapter):
     """A `Trainer` for `TopicCausalForSequenceClassification`.
@@ -70,8 +80,8 @@ class CausalTrainer(TrainerAdapter):
     Optional columns are `source`, and for a span head `antecedent` and `consequent`, each `[start, end]` or None.
 
     Args:
-        model: The model to train, as `from_backbone` or `from_pretrained` gives it.
-        args: `CausalTrainingArguments`. Plain `TrainingArguments` get the defaults of the added options.
+        model: The model to train, as `from_backbone` or `from_pretrained` gives it, or wrapped by PEFT.
+        args: `CausalTrainingArguments`. Plain `TrainingArguments` keep their own defaults, with a warning.
         *more: `Trainer`'s other positional arguments.
         clues: The clue phrases of the debiasing methods, if already loaded. By default those of `args.clue_file`.
         **kwargs: `Trainer`'s other arguments. The tokenizer is needed, as `processing_class`.
@@ -104,6 +114,7 @@ class CausalTrainer(TrainerAdapter):
                 f"CausalTrainer cannot train a {type(self.model).__name__}. Give it "
                 "TopicCausalForSequenceClassification.from_backbone(...), and set lora_rank for LoRA."
             )
+        check_adapters(self.model, args.lora_rank)
         if self.compute_loss_func and (args.reference_prior is not None or args.debias in ("poe", "dfl", "perturb")):
             raise InputError("reference_prior, poe, dfl and perturb change the loss. Leave out compute_loss_func.")
         if args.calibrate and self.train_dataset is not None and not isinstance(self.eval_dataset, datasets.Dataset):
@@ -200,6 +211,8 @@ class CausalTrainer(TrainerAdapter):
 
     def _around_training(self, loop: Callable[[], TrainOutput], checkpoint: Path | None) -> TrainOutput:
         started = time.perf_counter()
+        if is_peft_model(self.model):
+            train_heads_in_full(self.model)
         data = prepare_training_data(
             self.train_dataset, self.model, self._tokenizer(), self.args, self._clues, checkpoint
         )
@@ -214,12 +227,14 @@ class CausalTrainer(TrainerAdapter):
             if self.args.calibrate:
                 self._calibrate(data.source_priors)
         self.model.eval()
+        self.model.config.has_new_tokens = False
+        self.model.config.top_log_odds = top_log_odds(self.model, data.statistics.positives, self._tokenizer())
         metrics = _including_time(output.metrics, preparation_seconds) | self._describe_topics()
         return output._replace(metrics=metrics)
 
     def _learn_from(self, data: TrainingData, is_resuming: bool) -> None:
         args, config, found = self.args, self.model.config, data.statistics
-        config.train_prior, config.temperature = data.prior, 1.0
+        config.train_prior, config.temperature, config.top_log_odds = data.prior, 1.0, None
         config.origin = config.origin and config.origin | {"fine_tuned": True}
         self._statistics = found
         self._topic_corpus = None if self.model.topic_model is None else TopicCorpus(found.token_ids, found.texts)
@@ -241,6 +256,7 @@ class CausalTrainer(TrainerAdapter):
         self.model_wrapped = self.model
         if not self._optimizer_is_given:
             self.optimizer = None
+        trains_embeddings = self.args.train_embeddings or self.model.config.has_new_tokens
         if self.args.lora_rank:
             if self._optimizer_is_given:
                 raise InputError("A ready-made optimizer cannot hold the LoRA weights. Use optimizer_cls_and_kwargs.")
@@ -248,10 +264,13 @@ class CausalTrainer(TrainerAdapter):
             stack.callback(self._merge_adapters)
             if checkpoint is not None:
                 self._adapters.resume(checkpoint)
-            self.model.get_input_embeddings().requires_grad_(self.args.train_embeddings)
+            self.model.get_input_embeddings().requires_grad_(trains_embeddings)
         elif checkpoint is not None and (checkpoint / ADAPTER_FILE).exists():
             raise InputError(f"{checkpoint} was trained with LoRA. Resume with the same lora_rank.")
-        elif not self.args.train_embeddings:
+        elif is_peft_model(self.model):
+            if trains_embeddings:
+                self.model.get_input_embeddings().weight.requires_grad_(True)
+        elif not trains_embeddings:
             stack.enter_context(word_embeddings_frozen(self.model.backbone))
         if self.args.device.type == "cpu":
             self._tune_for_cpu(stack)
@@ -305,10 +324,12 @@ class CausalTrainer(TrainerAdapter):
     # Batches and steps
 
     def _tokenizer(self) -> PreTrainedTokenizerBase:
-        tokenizer = self.processing_class or getattr(self.data_collator, "tokenizer", None)
-        if tokenizer is None:
+        if (tokenizer := self._given_tokenizer()) is None:
             raise InputError("CausalTrainer needs the tokenizer: CausalTrainer(..., processing_class=tokenizer).")
         return tokenizer
+
+    def _given_tokenizer(self) -> PreTrainedTokenizerBase | None:
+        return self.processing_class or getattr(self.data_collator, "tokenizer", None)
 
     def _tokenized(self, dataset: Any) -> Any:
         return tokenized(dataset, self._tokenizer(), self.model.config.max_input_length)
@@ -324,7 +345,8 @@ class CausalTrainer(TrainerAdapter):
 
     def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
         if self.optimizer is None:
-            groups = parameter_groups(self.model, self.args, set(self.get_decay_parameter_names(self.model)))
+            classifier = classifier_in(self.model)
+            groups = parameter_groups(classifier, self.args, set(self.get_decay_parameter_names(classifier)))
             given = self.optimizer_cls_and_kwargs
             optimizer_class, options = given or self.get_optimizer_cls_and_kwargs(self.args, self.model)
             options = {"params": groups, **options, "lr": options.get("lr") or groups[0]["lr"]}
@@ -353,8 +375,8 @@ class CausalTrainer(TrainerAdapter):
     def _clip_gradients(self) -> Any:
         self.accelerator.unscale_gradients()
         classifier_norm, _ = (
-            torch.nn.utils.clip_grad_norm_(group, self.args.max_grad_norm, foreach=True) if group else None
-            for group in clipping_groups(self.model)
+            torch.nn.utils.clip_grad_norm_(group, self.args.max_grad_norm) if group else None
+            for group in clipping_groups(classifier_in(self.model))
         )
         return classifier_norm
 
@@ -365,6 +387,11 @@ class CausalTrainer(TrainerAdapter):
         if not self.is_in_train:
             self.card_facts.add_results(metrics)
         return metrics
+
+    def prediction_step(self, *args: Any, **kwargs: Any) -> Any:
+        loss, predictions, labels = super().prediction_step(*args, **kwargs)
+        has_spans = self.model.config.span_head and isinstance(predictions, tuple)
+        return loss, LogitsAndSpans(predictions) if has_spans else predictions, labels
 
     def evaluation_loop(self, dataloader: Any, *args: Any, metric_key_prefix: str = "eval", **kwargs: Any) -> Any:
         output = super().evaluation_loop(dataloader, *args, metric_key_prefix=metric_key_prefix, **kwargs)
@@ -395,15 +422,41 @@ class CausalTrainer(TrainerAdapter):
         if self.args.metric_for_best_model == "mcc" and "eval_mcc" not in metrics:
             logger.warning("This evaluation gives no MCC, so the best checkpoint is the one with the lowest loss.")
             self.args.metric_for_best_model, self.args.greater_is_better = "loss", False
+        if wins_tie(metrics, self.args, self.state):
+            self.state.best_metric = None  # so that any value beats it
+
+    def hyperparameter_search(
+        self,
+        hp_space: Any = None,
+        compute_objective: Any = None,
+        n_trials: int = 20,
+        direction: Any = None,
+        *args: Any,
+        **kwargs: Any,
+    ) -> Any:
+        """As in `Trainer`, but without a `compute_objective` it looks for the best `metric_for_best_model`."""
+        if compute_objective is None:
+            compute_objective, direction = search_objective(self.args, direction, has_mcc=self._has_plain_logits)
+        direction = direction or "minimize"
+        return super().hyperparameter_search(hp_space, compute_objective, n_trials, direction, *args, **kwargs)
 
     # Checkpoints
 
     def _around_saving(self, save: Callable[[StateDict | None], None], folder: Path, state: StateDict | None) -> None:
         if self.is_in_train:
             self._describe_topics()
-        save(state if self._adapters is None else self._adapters.merged_state_dict())
-        if self._adapters is not None:
+        if is_peft_model(self.model):
+            with holding_merged_copy(self):
+                save(None)
+            if self.is_in_train:
+                save_peft_state(self.model, folder)
+        elif self._adapters is not None:
+            save(self._adapters.merged_state_dict())
             self._adapters.save(folder)
+        else:
+            save(state)
+        if (tokenizer := self._given_tokenizer()) is not None:
+            make_portable(folder, tokenizer.model_input_names)
         if self._perturbations is not None:
             self._perturbations.save(folder)
         (folder / PICKLED_ARGUMENTS).unlink()
@@ -411,16 +464,34 @@ class CausalTrainer(TrainerAdapter):
         if not self.is_in_train:
             self._write_card(folder)
 
-    def _before_loading_best(self) -> None:
+    def _around_loading(self, load: Callable[[], None], folder: Path) -> None:
         self._merge_adapters()
+        if is_peft_model(self.model):
+            load_peft_state(self.model, folder)
+        else:
+            load()
 
     def init_hf_repo(self, *args: Any, **kwargs: Any) -> None:
         super().init_hf_repo(*args, **kwargs)
-        if self.is_world_process_zero():
-            ignore_file = Path(self.args.output_dir) / ".gitignore"
-            ignore_file.parent.mkdir(parents=True, exist_ok=True)
-            lines = ignore_file.read_text().splitlines() if ignore_file.exists() else []
-            ignore_file.write_text("".join(f"{line}\n" for line in dict.fromkeys([*lines, *_NOT_FOR_UPLOAD])))
+        if self.args.hub_private_repo and self.is_world_process_zero():
+            require_private(self.hub_model_id, self.args.hub_token)
+
+    def push_to_hub(
+        self,
+        commit_message: str | None = "End of training",
+        blocking: bool = True,
+        token: str | None = None,
+        revision: str | None = None,
+        private: bool | None = None,
+        **metadata: Any,
+    ) -> Any:
+        """As in `Trainer`, but of `output_dir` it uploads only the model, its card, its scores and its logs."""
+        if self.hub_model_id is None:
+            super().init_hf_repo(token, private)
+        if (self.args.hub_private_repo if private is None else private) and self.is_world_process_zero():
+            require_private(self.hub_model_id, token or self.args.hub_token)
+        with self._pushing_no_text():
+            return super().push_to_hub(commit_message, blocking, token, revision, private, **metadata)
 
     def create_model_card(self, *args: Any, **metadata: Any) -> None:
         """Write README.md. `language`, `license`, `tags`, `dataset_tags` and `model_name` go into its metadata."""
@@ -429,11 +500,6 @@ class CausalTrainer(TrainerAdapter):
 
     def _write_card(self, folder: Path, **metadata: Any) -> None:
         write_card(folder, self.model.config, self.args, self.card_facts, self.hub_model_id, **metadata)
-
-
-def logits_of(predictions: Any) -> np.ndarray:
-    """A model with a span head predicts (logits, span logits)."""
-    return predictions[0] if isinstance(predictions, tuple) else predictions
 
 
 def _with_standard_metrics(compute_metrics: Any, prediction: EvalPrediction) -> dict[str, float]:

@@ -29,7 +29,8 @@ logger = logging.getLogger(__name__)
 
 # Columns that the loss reads and the model doesn't.
 LOSS_COLUMNS = ("span_positions", "logit_offsets", "loss_weight", "perturbed_row")
-_TOKEN_COLUMNS = {"input_ids", "attention_mask", "token_type_ids", "span_positions"}
+_INPUT_COLUMNS = ("input_ids", "attention_mask", "token_type_ids")
+_TOKEN_COLUMNS = {*_INPUT_COLUMNS, "span_positions"}
 _SPAN_MISMATCH = {
     True: "The data has spans, which this model leaves unused. Build it with span_head=True to learn them.",
     False: "The data has no spans, so the model's spans will not improve, and may get worse as the encoder changes.",
@@ -37,6 +38,7 @@ _SPAN_MISMATCH = {
 
 # Topics hardly change beyond this, and a stream has to be cut somewhere.
 TOPIC_SAMPLE_SIZE = 50_000
+_POSITIVES_KEPT = 64
 
 
 @dataclass
@@ -47,6 +49,7 @@ class TrainingStatistics:
     labels: list[Any]
     token_ids: list[list[int]]  # of a sample
     texts: list[str]  # of the same sample
+    positives: list[dict[str, Any]]  # the model's inputs for some sentences of class 1
     has_spans: bool = False
 
     def class_shares(self, num_labels: int) -> list[float]:
@@ -154,8 +157,9 @@ def class_shares(label_counts: Mapping[int, int], num_labels: int) -> list[float
 def training_statistics(dataset: Any, tokenizer: PreTrainedTokenizerBase) -> TrainingStatistics:
     """One pass over a tokenized data set, or over the start of a stream."""
     size = len(dataset) if hasattr(dataset, "__len__") else TOPIC_SAMPLE_SIZE
-    sampled = set(random.Random(0).sample(range(size), min(size, TOPIC_SAMPLE_SIZE)))
-    found = TrainingStatistics([], [], [], [])
+    draw = random.Random(0)
+    sampled = set(draw.sample(range(size), min(size, TOPIC_SAMPLE_SIZE)))
+    found = TrainingStatistics([], [], [], [], [])
     for index, row in enumerate(islice(_rows(dataset), size)):
         if "input_ids" not in row:
             raise InputError(f"The training data needs `input_ids`, and has {list(row)}. Tokenize it first.")
@@ -163,9 +167,12 @@ def training_statistics(dataset: Any, tokenizer: PreTrainedTokenizerBase) -> Tra
         label = _plain(row.get("labels", row.get("label")))
         found.labels.append(str(label) if isinstance(label, list) else label)
         found.has_spans = found.has_spans or max(_plain(row.get("span_positions", [NO_LABEL]))) != NO_LABEL
+        if label == 1:
+            found.positives.append({name: _plain(row[name]) for name in _INPUT_COLUMNS if name in row})
         if index in sampled:
             found.token_ids.append(_plain(row["input_ids"]))
             found.texts.append(_text_of(row, tokenizer))
+    found.positives = draw.sample(found.positives, min(len(found.positives), _POSITIVES_KEPT))
     return found
 
 

@@ -1,11 +1,13 @@
 """Checkpoints must work offline in a process that cannot import this package."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 from support.processes import python_without
 from support.tiny import SENTENCES, probabilities
+from transformers.dynamic_module_utils import get_relative_import_files, get_relative_imports
 
 USE_CHECKPOINTS = """
     import json, shutil
@@ -62,3 +64,16 @@ def test_topic_words_travel(remote, trained):
 def test_a_checkpoint_holds_no_pickle_and_no_local_path(checkpoint, encoder):
     assert {file.suffix for file in checkpoint.iterdir() if file.is_file()} == {".json", ".md", ".py", ".safetensors"}
     assert str(encoder) not in (checkpoint / "config.json").read_text()
+
+
+@pytest.mark.parametrize("entry", ["modeling_topic_causal", "configuration_topic_causal", "pipeline_counterfactual"])
+def test_an_entry_file_imports_every_sibling_that_it_needs(checkpoint, entry):
+    """Before 5.10, Transformers loads no others. `make test-versions` runs those versions."""
+    file = checkpoint / f"{entry}.py"
+    assert set(get_relative_imports(file)) == {Path(needed).stem for needed in get_relative_import_files(file)}
+
+
+def test_the_tokenizer_names_a_class_that_version_4_has(checkpoint):
+    assert (
+        json.loads((checkpoint / "tokenizer_config.json").read_text())["tokenizer_class"] == "PreTrainedTokenizerFast"
+    )

@@ -36,17 +36,17 @@ class Handler(BaseHTTPRequestHandler):
         path = urlparse(self.path).path
         if path == "/api/repos/create":
             request = json.loads(body)
-            return self.reply({"url": f"{self.server.url}/{request['organization']}/{request['name']}"})
+            repo = f"{request['organization']}/{request['name']}"
+            self.server.private.setdefault(repo, request.get("private") or request.get("visibility") == "private")
+            return self.reply({"url": f"{self.server.url}/{repo}"})
         if path == "/api/validate-yaml":
             return self.reply({})
         repo, action = re.fullmatch(r"/api/models/(.+)/(preupload|commit)/main", path).groups()
         if action == "preupload":
             request = json.loads(body)
-            ignored = (request.get("gitIgnore") or self.files(repo).get(".gitignore", b"").decode()).split()
             names = [file["path"] for file in request["files"]]
-            return self.reply(
-                {"files": [{"path": name, "uploadMode": "regular", "shouldIgnore": name in ignored} for name in names]}
-            )
+            self.server.sampled[repo].update(names)
+            return self.reply({"files": [{"path": n, "uploadMode": "regular", "shouldIgnore": False} for n in names]})
         added = [line["value"] for line in map(json.loads, body.splitlines()) if line["key"] == "file"]
         self.server.commits[repo].append(self.files(repo) | {f["path"]: base64.b64decode(f["content"]) for f in added})
         return self.reply(
@@ -66,7 +66,8 @@ class Handler(BaseHTTPRequestHandler):
             )
         elif found := re.fullmatch(r"/api/models/([^/]+/[^/]+)(/revision/[^/]+)?", path):
             siblings = [{"rfilename": name} for name in self.files(found[1])]
-            return self.reply({"id": found[1], "sha": self.sha(found[1]), "siblings": siblings})
+            private = self.server.private.get(found[1], False)
+            return self.reply({"id": found[1], "sha": self.sha(found[1]), "siblings": siblings, "private": private})
         return self.reply({}, 404, X_Error_Code="EntryNotFound")
 
     do_HEAD = do_GET
@@ -74,10 +75,10 @@ class Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def fake_hub():
-    """Its `commits` map each repository to the files after each commit."""
+    """Its `commits` map each repository to the files after each commit, and `sampled` to those whose start it saw."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.url = f"http://127.0.0.1:{server.server_port}"
-    server.commits = defaultdict(list)
+    server.commits, server.sampled, server.private = defaultdict(list), defaultdict(set), {}
     threading.Thread(target=server.serve_forever, daemon=True).start()
     try:
         yield server

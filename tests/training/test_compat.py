@@ -17,6 +17,7 @@ OVERRIDDEN = {
     "_get_dataloader": "dataset description batch_size sampler_fn is_training dataloader_key",
     "_determine_best_metric": "metrics trial",
     "_load_best_model": "",
+    "_load_from_checkpoint": "resume_from_checkpoint model",
     "_save": "output_dir state_dict",
     "_push_from_checkpoint": "checkpoint_folder",
 }
@@ -26,6 +27,8 @@ USES = [
     "resume_from_checkpoint=resume_from_checkpoint",
     "is_training=True",
     "self._signature_columns",
+    "hf_api().upload_folder(",
+    "folder_path=",
     "self.loss_is_scaled_for_ga",
 ]
 SOURCE = inspect.getsource(inspect.getmodule(Trainer))

@@ -89,7 +89,8 @@ def test_bfloat16_lasts_for_the_run_and_learns_the_same(encoder, tokenizer, tmp_
         trainer.train()
         found[fast] = probabilities(trainer.model, tokenizer)
         assert not any("forward" in vars(module) for module in trainer.model.modules())
-    assert types == [torch.float32] * 5 + [torch.bfloat16] * 4 + [torch.float32]
+    # Each run has four steps. Then come two batches for top_log_odds, and the prediction.
+    assert types == [torch.float32] * 7 + [torch.bfloat16] * 4 + [torch.float32] * 3
     torch.testing.assert_close(found[True], found[False], atol=0.02, rtol=0)
 
 

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 from huggingface_hub import ModelCard
@@ -8,13 +9,18 @@ from support.tiny import SENTENCES, corpus, probabilities
 from transformers import AutoModel
 
 PUSH = """
+    from pathlib import Path
+    import pytest
     from support.tiny import corpus, new_trainer
-    from modeling_topic_cfd import Detector
+    from modeling_topic_cfd import Detector, InputError
+    from modeling_topic_cfd.inference import export as exporting
     from modeling_topic_cfd.cli.train import main
 
     encoder = sys.argv[1]
     options = {"push_to_hub": True, "hub_model_id": "tests/trainer", "save_strategy": "epoch"}
     trainer = new_trainer(encoder, "trainer", **options)
+    for name in ("predictions.jsonl", "report.html", "tokenized.json"):
+        Path("trainer", name).write_text("the user's text")
     trainer.train()
     trainer.evaluate(corpus(12, seed=1))
     trainer.push_to_hub(license="mit")
@@ -30,6 +36,20 @@ PUSH = """
 
     export = "export --model tests/script --push-to-hub tests/exported".split()
     assert [command(export), command(export), command([*export, "--overwrite"])] == [0, 2, 0]
+
+    private = "export --model script --private --overwrite --push-to-hub".split()
+    assert [command([*private, name]) for name in ("tests/exported", "tests/private", "tests/private")] == [2, 0, 0]
+    with pytest.raises(InputError, match="exists and is public"):
+        new_trainer(encoder, "other", **options, hub_private_repo=True)
+    with pytest.raises(InputError, match="exists and is public"):
+        trainer.push_to_hub(private=True)
+    new_trainer(encoder, "other", hub_model_id="tests/private").push_to_hub(private=True)
+
+    # The files of an ONNX model, without the time that converting takes.
+    names = ("model.onnx", "tokenizer.json")
+    exporting._write = lambda checkpoint, folder, as_onnx: [(folder / name).write_text("new") for name in names]
+    onnx = "export --model script --format onnx --push-to-hub".split()
+    assert [command([*onnx, name]) for name in ("tests/exported", "tests/onnx")] == [2, 0]
 """
 LOAD = """
     import json
@@ -50,9 +70,9 @@ def pushed(encoder, tmp_path_factory):
     with fake_hub() as hub:
         options = {"HF_ENDPOINT": hub.url, "HF_TOKEN": "dummy", "HF_HUB_OFFLINE": "0", "HF_HUB_DISABLE_XET": "1"}
         options |= {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HOME": str(folder / "home"), "cwd": folder}
-        python_without([], PUSH, encoder, PYTHONPATH=str(TESTS), **options)
+        python_without([], PUSH, encoder, PYTHONPATH=os.pathsep.join(map(str, [TESTS, TESTS.parent])), **options)
         loaded = json.loads(python_without(["modeling_topic_cfd"], LOAD, SENTENCES[0], **options))
-    return folder, hub.commits, loaded
+    return folder, hub, loaded
 
 
 @pytest.mark.parametrize(
@@ -65,18 +85,27 @@ def test_a_pushed_model_comes_back_without_the_package(pushed, tokenizer, repo, 
 
 
 def test_pushes_during_training_carry_the_code(pushed):
-    first = pushed[1]["tests/trainer"][0]
+    first = pushed[1].commits["tests/trainer"][0]
     assert "README.md" not in first
     assert {"model.safetensors", "modeling_topic_causal.py", "topic_model.py", "tokenizer.json"} <= first.keys()
 
 
 def test_the_card_is_pushed_and_users_text_is_not(pushed):
-    files = pushed[1]["tests/script"][-1]
+    files = pushed[1].commits["tests/script"][-1]
     assert "split: test" in files["README.md"].decode()
-    assert not {"predictions.jsonl", "training_args.bin"} & files.keys()
-    card = ModelCard(pushed[1]["tests/trainer"][-1]["README.md"].decode())
+    assert {"predict_results.json", "training_args.json"} <= files.keys()
+    seen = pushed[1].sampled["tests/script"] | pushed[1].sampled["tests/trainer"]
+    assert not {"predictions.jsonl", "report.html", "tokenized.json", "training_args.bin"} & seen
+    card = ModelCard(pushed[1].commits["tests/trainer"][-1]["README.md"].decode())
     assert (card.data.license, len(card.data.eval_results)) == ("mit", 5)
     assert 'model="tests/trainer"' in card.text
+
+
+def test_a_refused_push_changes_nothing(pushed):
+    folder, hub, _ = pushed
+    assert hub.commits["tests/exported"][-1]["tokenizer.json"] == (folder / "script" / "tokenizer.json").read_bytes()
+    assert len(hub.commits["tests/exported"]) == 2
+    assert [name for name, is_private in hub.private.items() if is_private] == ["tests/private"]
 
 
 def test_a_copy_of_a_hub_model_names_its_own_files(pushed):

@@ -42,7 +42,9 @@ class Processes:
             return asked
         import torch
 
-        accelerator = torch.accelerator.current_accelerator(check_available=True)
+        from ...devices import usable_accelerator
+
+        accelerator = usable_accelerator()
         if accelerator is None or asked not in (None, accelerator.type):
             return asked
         return f"{accelerator.type}:{self._local_index % torch.accelerator.device_count()}"

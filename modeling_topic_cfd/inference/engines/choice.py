@@ -104,6 +104,6 @@ def _has_accelerator() -> bool:
     # Importing torch takes seconds, and a CPU build has nothing to find.
     if version("torch").endswith("+cpu"):
         return False
-    import torch
+    from ...devices import usable_accelerator
 
-    return torch.accelerator.is_available()
+    return usable_accelerator() is not None

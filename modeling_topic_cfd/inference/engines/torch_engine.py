@@ -8,6 +8,7 @@ import torch
 from safetensors import SafetensorError
 from transformers import AutoTokenizer, BatchEncoding
 
+from ...devices import try_out, usable_accelerator
 from ...errors import InputError, first_line
 from ...model.modeling_topic_causal import TopicCausalForSequenceClassification
 from ...model.spans import Span
@@ -23,8 +24,8 @@ class TorchEngine(Engine):
 
     def __init__(self, folder: Path, device: str | None = None, attention: str | None = None) -> None:
         try:
-            self.device = torch.device(device or torch.accelerator.current_accelerator(check_available=True) or "cpu")
-            torch.empty(0, device=self.device)
+            self.device = torch.device(device or usable_accelerator() or "cpu")
+            try_out(self.device)
         except (RuntimeError, AssertionError) as error:
             raise InputError(f"The device {device!r} cannot be used: {first_line(error)}.") from error
         try:

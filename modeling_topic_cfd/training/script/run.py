@@ -1,6 +1,8 @@
 """One run of run_cfd.py: train, evaluate, predict."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -17,8 +19,9 @@ from ...evaluation.predictions import report_predictions
 from ...model.label_prior import prior_distribution
 from ...model.spans import SPAN_NAMES, span_results
 from ...topics.vocabulary import TopicCorpus
+from ..span_predictions import logits_of
 from ..tokenization import tokenized
-from ..trainer import CausalTrainer, logits_of
+from ..trainer import CausalTrainer
 from .folds import train_ensemble
 from .model_source import ModelSource
 from .output_folder import OutputFolder
@@ -49,14 +52,30 @@ def run(options: RunOptions) -> None:
 
 def load_inputs(options: RunOptions) -> tuple[Corpus, Clues]:
     clues = Clues.load(options.training.clue_file, options.data.data_dir)
-    return _load_data(options, ModelSource(options.model)), clues
+    with _data_bars(options):
+        return _load_data(options, ModelSource(options.model)), clues
 
 
 def run_with(options: RunOptions, corpus: Corpus, clues: Clues) -> None:
-    if options.run.num_folds > 1:
-        train_ensemble(options, corpus, _settings(options, corpus) | {"folds": options.run.num_folds}, clues, _run_one)
-    else:
-        _run_one(options, corpus, clues)
+    with _data_bars(options):
+        if options.run.num_folds > 1:
+            settings = _settings(options, corpus) | {"folds": options.run.num_folds}
+            train_ensemble(options, corpus, settings, clues, _run_one)
+        else:
+            _run_one(options, corpus, clues)
+
+
+@contextmanager
+def _data_bars(options: RunOptions) -> Iterator[None]:
+    """Makes `disable_tqdm` hold for the bars of `datasets` too."""
+    is_hiding = options.training.disable_tqdm and not datasets.are_progress_bars_disabled()
+    if is_hiding:
+        datasets.disable_progress_bars()
+    try:
+        yield
+    finally:
+        if is_hiding:
+            datasets.enable_progress_bars()
 
 
 def _run_one(options: RunOptions, corpus: Corpus, clues: Clues) -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, NoReturn
 
 import yaml
 from transformers import HfArgumentParser
+from transformers.utils import is_in_notebook
 
 from ...data.arguments import DataArguments
 from ...errors import InputError
@@ -80,6 +82,8 @@ def parse_options(arguments: Sequence[str]) -> RunOptions:
     groups = (ModelArguments, DataArguments, CausalTrainingArguments, RunArguments)
     parser = _Parser(groups, description="Train, evaluate and predict. Give flags, or a JSON or YAML file of them.")
     parser.set_defaults(**_schedule_defaults(parser.parse_args(arguments), arguments))
+    if not (sys.stderr.isatty() or is_in_notebook()):
+        parser.set_defaults(disable_tqdm=True)
     given = vars(parser.parse_args(arguments))
     _check(given)
     try:

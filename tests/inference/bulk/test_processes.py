@@ -16,7 +16,7 @@ def group():
 
 
 def test_each_process_takes_a_gpu_of_its_own(group, monkeypatch):
-    monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda check_available: torch.device("cuda"))
+    monkeypatch.setattr("modeling_topic_cfd.devices.usable_accelerator", lambda: torch.device("cuda"))
     monkeypatch.setattr(torch.accelerator, "device_count", lambda: 4)
     group._local_index = 5
     assert [group.device(asked, "auto") for asked in (None, "cuda", "cpu")] == ["cuda:1", "cuda:1", "cpu"]

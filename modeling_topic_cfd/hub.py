@@ -1,0 +1,34 @@
+"""What a push to the Hugging Face Hub may send, and where."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from huggingface_hub import HfApi
+
+from .errors import InputError
+
+CARD_FILE = "README.md"
+# Not predictions, reports or an optimizer's state, which a training run leaves in the same folder.
+CHECKPOINT_FILES = (
+    CARD_FILE,
+    "config.json",
+    "model*.safetensors*",
+    "*.py",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "vocab.*",
+    "merges.txt",
+    "*.model",
+)
+
+
+def files_in(folder: Path, patterns: Iterable[str]) -> list[Path]:
+    return [file for pattern in patterns for file in folder.glob(pattern) if file.is_file()]
+
+
+def require_private(repository: str, token: str | None = None) -> None:
+    """Asking for a private repository changes nothing about one that exists."""
+    if not HfApi().model_info(repository, token=token).private:
+        raise InputError(f"{repository} exists and is public. Make it private in its settings, or name another.")
