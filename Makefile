@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install test lint docs demo-training
+.PHONY: install test test-versions lint docs demo-training
 
 install: .venv/installed
 
@@ -12,6 +12,9 @@ install: .venv/installed
 
 test: install
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+
+test-versions: install
+	$(BIN)/python tests/versions/check.py
 
 lint: install
 	$(BIN)/ruff check .

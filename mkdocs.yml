@@ -61,6 +61,7 @@ nav:
       - Explain a sentence: docs/explaining.md
       - Train a model: docs/training.md
       - Use and share a model: docs/sharing.md
+      - Use PEFT, Optuna and Captum: docs/integrations.md
       - Compare systems: docs/experiments.md
       - Solve a problem (FAQ): docs/faq.md
   - Reference:
@@ -71,6 +72,7 @@ nav:
       - Sentence splitting: docs/sentences.md
       - Output files: docs/outputs.md
       - Checkpoints: docs/checkpoints.md
+      - Compatibility: docs/compatibility.md
       - The ready detector: model_card.md
       - Examples: examples/README.md
   - Background:
