@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install test test-versions lint docs demo-training
+.PHONY: install test test-versions lint docs demo demo-training
 
 install: .venv/installed
 
@@ -28,8 +28,7 @@ docs: install
 demo: install
 	$(BIN)/topic-cfd detect --format table --text "It arrived on Tuesday. If the strap were longer, I would keep it." \
 		--text "Hätte ich das gewusst, hätte ich es nicht gekauft." --text "もう少し軽ければ、毎日使ったのに。"
-	$(BIN)/topic-cfd detect examples/data/reviews.csv --output out-demo/found.jsonl
-	$(BIN)/topic-cfd report out-demo/found.jsonl
+	$(BIN)/topic-cfd analyze examples/data/reviews.csv --output out-demo
 
 demo-training: install
 	$(BIN)/python examples/train_in_python.py

@@ -53,11 +53,13 @@ nav:
       - From reviews to a report: docs/tutorial-analyst.md
       - Train and test a model: docs/tutorial-researcher.md
   - How-to guides:
+      - Analyse reviews in one command: docs/analyzing.md
       - Detect counterfactuals: docs/detecting.md
       - Rank wishes: docs/wishes.md
       - Estimate rates: docs/rates.md
       - Label sentences: docs/labelling-guide.md
       - Write a report: docs/reports.md
+      - Work in Python: docs/python.md
       - Explain a sentence: docs/explaining.md
       - Train a model: docs/training.md
       - Use and share a model: docs/sharing.md

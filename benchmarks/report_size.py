@@ -56,7 +56,7 @@ def detections(count: int) -> Iterator[dict[str, Any]]:
 def in_browser(page: Path) -> dict[str, Any]:
     """Processor seconds of the page's main thread."""
     sys.path.append(str(REPOSITORY / "tests"))
-    with import_module("reporting.browser").Browser() as browser:
+    with import_module("support.browser").Browser() as browser:
         browser.devtools("Performance.enable", timeDomain="threadTicks")
 
         def busy_seconds() -> float:
@@ -77,7 +77,7 @@ def measure(count: int, folder: Path) -> dict[str, Any]:
     found, page = folder / "found.jsonl", folder / "found.html"
     with found.open("w", encoding="utf-8") as file:
         file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in detections(count))
-    command = [sys.executable, "-c", MEASURED_COMMAND, "report", str(found)]
+    command = [sys.executable, "-c", MEASURED_COMMAND, "report", "--no-wishes", str(found)]
     seconds, peak_kilobytes = subprocess.check_output(command, text=True).split()
     return {
         "rows": count,

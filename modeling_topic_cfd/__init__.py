@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .inference.explainer import Explainer
     from .model.configuration_topic_causal import TopicCausalConfig
     from .model.modeling_topic_causal import TopicCausalForSequenceClassification
+    from .notebook import analyze, detect, rates, report, sample, wishes
     from .training.arguments import CausalTrainingArguments
     from .training.script.run import run_cfd
     from .training.trainer import CausalTrainer
@@ -24,8 +25,14 @@ __all__ = [
     "InputError",
     "TopicCausalConfig",
     "TopicCausalForSequenceClassification",
+    "analyze",
+    "detect",
+    "rates",
     "ready_checkpoint",
+    "report",
     "run_cfd",
+    "sample",
+    "wishes",
 ]
 
 # Imported on first use, so that the command line and the ONNX engines start without torch.
@@ -38,6 +45,7 @@ _MODULE_OF = {
     "TopicCausalForSequenceClassification": ".model.modeling_topic_causal",
     "ready_checkpoint": ".inference.checkpoint",
     "run_cfd": ".training.script.run",
+    **dict.fromkeys(("analyze", "detect", "rates", "report", "sample", "wishes"), ".notebook"),
 }
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from .errors import InputError
 
 SUMMARY_ENDING = ".summary.json"  # added to the name of a detection output
+ANALYSIS_ENDING = ".analysis"  # of the folder that `analyze` writes
 
 
 def uncompressed_name(path: Path) -> Path:

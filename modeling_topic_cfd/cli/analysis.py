@@ -6,18 +6,22 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError, counted
+from ..errors import counted
+from ..files import named_after
 
-FOUND_HELP = "one or more outputs of `topic-cfd detect`: JSON Lines, CSV or Parquet"
+FOUND_HELP = "one or more outputs of `topic-cfd detect`: JSON Lines, CSV, Parquet or Excel"
 BY_HELP = "a column of the input, or for dates COLUMN:day, :week, :month, :quarter or :year"
 
 
 def add_rates_options(parser: argparse.ArgumentParser) -> None:
     parser.description = "Give the share of sentences and of documents that are counterfactual, with 95% intervals."
     parser.add_argument("file", nargs="+", type=user_path, help=FOUND_HELP)
-    _add_shared_options(parser, "the whole file only")
+    parser.add_argument("--by", action="append", metavar="COLUMN", help=f"{BY_HELP}; may be repeated")
+    parser.add_argument("--versus", metavar="GROUP", help="give each other group's difference from this one")
+    _add_cluster_option(parser)
+    _add_sample_option(parser)
     parser.add_argument("--unit", choices=("sentence", "document"), help="what is counted (default: both)")
-    parser.add_argument("--output", type=user_path, help="a .csv or .jsonl file (default: a table on standard output)")
+    parser.add_argument("--output", type=user_path, help="an .xlsx, .csv or .jsonl file (default: a printed table)")
     parser.set_defaults(command=rates)
 
 
@@ -27,7 +31,7 @@ def rates(options: argparse.Namespace) -> None:
     from .rate_table import as_text
     from .terminal import show
 
-    found = api.rates(options.file, **given(options, "by", "cluster", "sample", "unit", "output"))
+    found = api.rates(options.file, **given(options, "by", "versus", "cluster", "sample", "unit", "output"))
     if options.output:
         print(f"Wrote {options.output}.", *reading_notes(found.rows), sep="\n", file=sys.stderr)
         return
@@ -37,7 +41,9 @@ def rates(options: argparse.Namespace) -> None:
 def add_sample_options(parser: argparse.ArgumentParser) -> None:
     parser.description = "Draw a sample to label, stratified by probability. It corrects rates and can be trained on."
     parser.add_argument("file", nargs="+", type=user_path, help=FOUND_HELP)
-    parser.add_argument("--output", type=user_path, help="a new .csv file (default: FILE's name with .sample.csv)")
+    parser.add_argument(
+        "--output", type=user_path, help="a new .csv or .xlsx file (default: FILE's name with .sample.csv)"
+    )
     parser.add_argument("--size", type=int, default=400, help="how many sentences or documents (default: 400)")
     parser.add_argument(
         "--unit", choices=("sentence", "document"), default="sentence", help="the rate to correct (default: sentence)"
@@ -48,26 +54,18 @@ def add_sample_options(parser: argparse.ArgumentParser) -> None:
 
 
 def sample(options: argparse.Namespace) -> None:
-    from ..estimation.grouping import group_by
-    from ..estimation.sample import Design, refuse_to_replace, write_sample
-    from ..files import check_output, named_after
-    from ..formats.detections import Detections, output_paths
+    from .. import api
+    from ..formats.detections import output_paths
 
-    if options.seed < 0:
-        raise InputError(f"--seed must be 0 or more, not {options.seed}.")
     files = output_paths(options.file)
     output = options.output or named_after(files[0], ".sample.csv")
-    check_output(output, (".csv",), files)
-    refuse_to_replace(output)
-    detections = Detections(options.file)
-    design = Design(detections, options.unit, group_by(detections, options.by) if options.by else None)
-    drawn = write_sample(design, output, options.size, options.seed)
+    drawn = api.sample(files, output=output, **given(options, "size", "unit", "by", "seed"))
     whole = f" of {counted(drawn.units, 'document')}" if options.unit == "document" else ""
     command = ["topic-cfd", "rates", *map(str, files), "--sample", str(output)]
     command += ["--by", options.by] if options.by else []
     print(
-        f"Wrote {counted(drawn.sentences, 'sentence')}{whole} to {output}. Fill the column 'label' from the top, "
-        f"with 1 for {detections.label} and 0 otherwise. The manual's labelling guide "
+        f"Wrote {counted(len(drawn.lines), 'sentence')}{whole} to {output}. Fill the column 'label' from the top, "
+        f"with 1 for {drawn.label} and 0 otherwise. The manual's labelling guide "
         f"(docs/labelling-guide.md) says what counts. Then run:\n  {shlex.join(command)}",
         file=sys.stderr,
     )
@@ -81,8 +79,11 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
         type=user_path,
         help="an .html file (default: FILE's name with .html, or report.html in the folder)",
     )
-    parser.add_argument("--title", help="the page's heading")
-    _add_shared_options(parser, "dates, and columns whose values recur")
+    add_page_options(parser)
+    parser.add_argument(
+        "--no-wishes", dest="wishes", action="store_false", help="rank no wishes, and show the model's topics instead"
+    )
+    _add_sample_option(parser)
     parser.add_argument("--max-rows", type=int, metavar="N", help="the most sentences in the table (default: 50,000)")
     parser.add_argument("--refit-topics", action="store_true", help="fit new topics on the sentences found")
     parser.add_argument("--num-topics", type=int, metavar="N", help="how many to fit (default: by the number found)")
@@ -93,8 +94,29 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
 def report(options: argparse.Namespace) -> None:
     from .. import api
 
-    names = ("output", "title", "by", "cluster", "sample", "refit_topics", "num_topics", "model", "max_rows")
-    print(f"Wrote {api.report(options.file, **given(options, *names))}.", file=sys.stderr)
+    print(f"Wrote {api.report(options.file, **all_given(options))}.", file=sys.stderr)
+
+
+def add_page_options(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument("--title", help="the page's heading")
+    parser.add_argument(
+        "--by",
+        action="append",
+        metavar="COLUMN",
+        help=f"compare by {BY_HELP}; two with a comma between them are crossed; may be repeated "
+        "(default: categories, products and the like)",
+    )
+    parser.add_argument(
+        "--show", action="append", metavar="COLUMN", help="another column to show beside the sentences; may be repeated"
+    )
+    parser.add_argument("--rating", metavar="COLUMN", help="the column of ratings (default: one named like one)")
+    _add_cluster_option(parser)
+    parser.add_argument("--groups", type=user_path, metavar="FILE", help="saved groups of wishes to apply")
+    parser.add_argument("--encoder", help="the sentence encoder that groups wishes (default: a small multilingual one)")
+
+
+def all_given(options: argparse.Namespace) -> dict[str, Any]:
+    return given(options, *vars(options).keys() - {"file", "command"})
 
 
 def given(options: argparse.Namespace, *names: str) -> dict[str, Any]:
@@ -105,15 +127,15 @@ def user_path(text: str) -> Path:
     return Path(text).expanduser()
 
 
-def _add_shared_options(parser: argparse.ArgumentParser, default_grouping: str) -> None:
-    parser.add_argument(
-        "--by", action="append", metavar="COLUMN", help=f"{BY_HELP}; may be repeated (default: {default_grouping})"
-    )
+def _add_cluster_option(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--cluster",
         metavar="COLUMN",
         help="what intervals resample: a column, or `document` (default: an author column if there is one)",
     )
+
+
+def _add_sample_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--sample",
         action="append",

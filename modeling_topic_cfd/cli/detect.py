@@ -1,10 +1,13 @@
 """`topic-cfd detect`."""
 
 import argparse
-from dataclasses import fields
+import logging
 from pathlib import Path
 
+from ..errors import counted
 from .console import MODEL_HELP
+
+logger = logging.getLogger(__name__)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -21,18 +24,15 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="CSV, TSV, JSON, JSON Lines, Parquet, Excel or text; several, a pattern or a folder; - for standard input",
     )
     source.add_argument("--text", action="append", help="a text to classify; may be repeated")
-    reading.add_argument(
-        "--text-column",
-        metavar="NAME",
-        help="the column with the text, or several as title,body (default: the obvious one)",
-    )
-    reading.add_argument("--sheet", metavar="NAME", help="a workbook's sheet, or all (default: the one with the texts)")
-    reading.add_argument("--encoding", metavar="NAME", help="of a text file, such as cp1252 (default: detected)")
+    add_reading_options(reading)
     reading.add_argument("--no-split", dest="split", action="store_false", help="take each text as one sentence")
 
     writing = parser.add_argument_group("output")
     writing.add_argument(
-        "--output", type=_output, metavar="FILE", help="a .jsonl, .csv or .parquet file (default: standard output)"
+        "--output",
+        type=_output,
+        metavar="FILE",
+        help="a .jsonl, .csv, .parquet or .xlsx file (default: standard output)",
     )
     writing.add_argument(
         "--format",
@@ -47,20 +47,35 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     writing.add_argument("--bom", action="store_true", help="start CSV with the mark that tells Excel it is UTF-8")
     writing.add_argument("--restart", action="store_true", help="discard an unfinished run of this --output")
+    add_model_options(parser)
+    parser.set_defaults(command=detect)
 
+
+def add_reading_options(reading: argparse._ArgumentGroup) -> None:
+    reading.add_argument(
+        "--text-column",
+        metavar="NAME",
+        help="the column with the text, or several as title,body (default: the obvious one)",
+    )
+    reading.add_argument("--sheet", metavar="NAME", help="a workbook's sheet, or all (default: the one with the texts)")
+    reading.add_argument("--encoding", metavar="NAME", help="of a text file, such as cp1252 (default: detected)")
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
     model = parser.add_argument_group("model")
     model.add_argument("--model", help=MODEL_HELP)
     model.add_argument("--engine", default="auto", help="auto (default), torch, onnx or int8")
     model.add_argument("--device", help="for the torch engine, such as cpu or cuda:1")
     model.add_argument("--threshold", type=float, metavar="P", help="label a sentence class 1 from this probability on")
     model.add_argument("--class-prior", metavar="P", help="the share of class 1 to expect, or uniform")
-    parser.set_defaults(command=detect)
 
 
 def detect(options: argparse.Namespace) -> None:
     from ..inference.bulk.job import BulkOptions, detect_in_bulk
 
-    detect_in_bulk(BulkOptions(**{field.name: getattr(options, field.name) for field in fields(BulkOptions)}))
+    summary = detect_in_bulk(BulkOptions(**{name: value for name, value in vars(options).items() if name != "command"}))
+    if summary and options.output:
+        logger.info(f"{summary.findings} Wrote {counted(summary.rows_written, 'row')} to {options.output}.")
 
 
 def _output(name: str) -> Path | None:

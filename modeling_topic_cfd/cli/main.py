@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from .. import __version__
-from . import analysis, detect, experiment, explain, export, train, wishes
+from . import analysis, analyze, detect, experiment, explain, export, train, wishes
 from .console import USER_ERROR, run_command
 
 
@@ -22,6 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="topic-cfd", description="Find counterfactual statements in text.")
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    analyze.add_options(commands.add_parser("analyze", help="from reviews to a report and a workbook of wishes"))
     commands.add_parser("train", help="train, evaluate and predict; the same as run_cfd.py")
     detect.add_options(commands.add_parser("detect", help="classify sentences"))
     wishes.add_options(commands.add_parser("wishes", help="rank what is wished for in a detection output"))

@@ -1,5 +1,6 @@
 """Rates as a table for the terminal."""
 
+from collections.abc import Callable
 from itertools import groupby
 
 from ..estimation.correction import POOLED
@@ -14,12 +15,36 @@ def as_text(rates: list[Rate], label: str) -> str:
         header = [f"{unit}s", label, "rate", "interval"]
         header += ["corrected", "interval", "labelled"] if listed[0].correction else []
         blocks.append(aligned(["", *header, ""], map(_cells, listed), left=(0, len(header) + 1)))
+        if compared := [rate for rate in listed if rate.versus]:
+            figures = ["difference", *["corrected_difference"] * bool(listed[0].correction)]
+            blocks.append(
+                _figures_table(f"{unit}s, less {one_line(compared[0].versus or '')}", compared, figures, _points)
+            )
+        if checked := [rate for rate in listed if rate.precision is not None or rate.recall is not None]:
+            blocks.append(_figures_table(f"the detector, on {unit}s", checked, ["precision", "recall"], with_interval))
     return "\n\n".join(blocks)
 
 
+def _name(rate: Rate) -> str:
+    return one_line(f"{rate.by} = {rate.group}" if rate.by else rate.group)
+
+
 def _cells(rate: Rate) -> list[str]:
-    name = one_line(f"{rate.by} = {rate.group}" if rate.by else rate.group)
-    cells = [name, f"{rate.total:,}", f"{rate.found:,}", *with_interval(rate.rate, rate.low, rate.high)]
+    cells = [_name(rate), f"{rate.total:,}", f"{rate.found:,}", *with_interval(rate.rate, rate.low, rate.high)]
     if rate.correction:
         cells += [*with_interval(rate.corrected, rate.corrected_low, rate.corrected_high), f"{rate.labelled:,}"]
     return [*cells, ", ".join(["small"] * rate.small + [POOLED] * (rate.correction == POOLED))]
+
+
+def _figures_table(title: str, rates: list[Rate], figures: list[str], as_cells: Callable[..., list[str]]) -> str:
+    header = [title, *(cell for name in figures for cell in (name.replace("_", " "), "interval"))]
+    rows = ([_name(rate), *(cell for name in figures for cell in as_cells(*rate.estimate(name)))] for rate in rates)
+    return aligned(header, rows, left=(0,))
+
+
+def _points(value: float | None, low: float | None, high: float | None) -> list[str]:
+    if value is None or low is None or high is None:
+        return ["-", "-"]
+    digits = 1 if high - low >= 0.01 else 2
+    value_text, low_text, high_text = (f"{100 * share:+.{digits}f}" for share in (value, low, high))
+    return [value_text, f"{low_text} to {high_text}"]

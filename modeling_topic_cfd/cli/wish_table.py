@@ -19,23 +19,23 @@ def as_text(ranking: Ranking, top: int) -> str:
             shown = wishes[: top if kind == PRODUCT else (top + 1) // 2]
             blocks.append(f"{title} ({len(shown):,} of {len(wishes):,})\n{_with_quotes(shown, ranking)}")
     if new := [wish for wish in ranking.wishes if wish.is_new]:
-        blocks.append(f"New wishes ({len(new[:top]):,} of {len(new):,})\n{_table(new[:top], ranking)}")
+        blocks.append(f"New wishes ({len(new[:top]):,} of {len(new):,})\n{wish_table(new[:top], ranking)}")
     if ranking.unranked:
-        blocks.append(f"Not ranked\n{_table(ranking.unranked, ranking)}")
+        blocks.append(f"Not ranked\n{wish_table(ranking.unranked, ranking)}")
     for breakdown in ranking.breakdowns:
         blocks += _breakdown(breakdown, ranking, top)
     return "\n\n".join(blocks) or "The detector found nothing to rank."
 
 
 def _with_quotes(wishes: Sequence[Wish], ranking: Ranking) -> str:
-    header, *lines = _table(wishes, ranking).splitlines()
+    header, *lines = wish_table(wishes, ranking).splitlines()
     result = [header]
     for wish, line in zip(wishes, lines, strict=True):
         result += [line, *(f'        "{one_line(quote.sentence, _LONGEST_QUOTE)}"' for quote in wish.quotes)]
     return "\n".join(result)
 
 
-def _table(wishes: Sequence[Wish], ranking: Ranking, marks: Sequence[str] = ()) -> str:
+def wish_table(wishes: Sequence[Wish], ranking: Ranking, marks: Sequence[str] = ()) -> str:
     header = ["rank", "wish", "documents", "share", "interval", *["rating", "others"] * bool(ranking.rating_column)]
     rows = []
     for wish, mark in zip(wishes, marks or [""] * len(wishes), strict=True):
@@ -59,7 +59,7 @@ def _breakdown(breakdown: Breakdown, ranking: Ranking, top: int) -> Iterator[str
         shown = [each for place, each in enumerate(part.standings) if _mark(each) or _is_top(each, place, top)]
         if part.values in chosen and shown:
             size = "" if part.documents is None else f" ({counted(part.documents, 'document')})"
-            table = _table([each.here for each in shown], ranking, list(map(_mark, shown)))
+            table = wish_table([each.here for each in shown], ranking, list(map(_mark, shown)))
             yield f"{by} = {one_line(part.name)}{size}\n{table}"
     if len(slices) > _MOST_SLICES:
         yield f"--output also has the other {len(slices) - _MOST_SLICES:,} values of {by}."

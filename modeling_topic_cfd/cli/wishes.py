@@ -23,9 +23,14 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="whose repeated wishes count for less in intervals: a column, or `document` (default: an author column)",
     )
     parser.add_argument("--top", type=int, default=10, metavar="N", help="how many wishes to print (default: 10)")
-    parser.add_argument("--output", type=user_path, metavar="FILE", help="a .csv or .jsonl file for the whole ranking")
     parser.add_argument(
-        "--sentences", type=user_path, metavar="FILE", help="a .csv or .jsonl file for every find, with its wish"
+        "--output", type=user_path, metavar="FILE", help="an .xlsx, .csv or .jsonl file for the whole ranking"
+    )
+    parser.add_argument(
+        "--sentences",
+        type=user_path,
+        metavar="FILE",
+        help="an .xlsx, .csv or .jsonl file for every find, with its wish",
     )
     parser.add_argument("--groups", type=user_path, metavar="FILE", help="saved groups to apply")
     parser.add_argument(

@@ -5,6 +5,7 @@ estimates recovery"). Every part has an exact interval, so a stratum that showed
 """
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -36,6 +37,8 @@ class Correction:
     rates: Estimates  # NaN where `method` is NONE
     labelled: np.ndarray
     method: np.ndarray
+    precision: Estimates  # of the detector. NaN unless `method` is OWN, and where it would divide by 0
+    recall: Estimates
 
 
 def correct(found: np.ndarray, group: np.ndarray, counts: GroupCounts, labels: Labels, pool: bool = True) -> Correction:
@@ -54,14 +57,15 @@ def correct(found: np.ndarray, group: np.ndarray, counts: GroupCounts, labels: L
     sizes = _true_effective_size(counts, found.mean(), caught.value[0], missed.value[0])
     own = _with_corpus_noise(cells.true_share(), sizes[candidates])
 
-    rates = _pooled(counts.rates, found.mean(), caught, missed)
-    if not pool:
-        rates = Estimates(*np.full((3, len(labelled)), np.nan))
+    rates, precision, recall = (Estimates(*unknown) for unknown in np.full((3, 3, len(labelled)), np.nan))
+    if pool:
+        rates = _pooled(counts.rates, found.mean(), caught, missed)
     method = np.where(np.isnan(rates.value), NONE, POOLED)
     method[candidates[usable]] = OWN
-    for target, source in zip(rates, own, strict=True):
+    accuracy = _precision_and_recall(cells, counts.rates.value[candidates])
+    for target, source in zip(chain(rates, precision, recall), chain(own, *accuracy), strict=True):
         target[candidates[usable]] = source[usable]
-    return Correction(rates, labelled, method)
+    return Correction(rates, labelled, method, precision, recall)
 
 
 class _Cells:
@@ -96,6 +100,21 @@ class _Cells:
 
         value = (weight * self._shares.value).sum(axis=1).clip(0, 1)
         return Estimates(value, value - margin(self._shares.low), value + margin(self._shares.high))
+
+
+def _precision_and_recall(cells: _Cells, found: np.ndarray) -> tuple[Estimates, Estimates]:
+    """`found` is the share of each group that the detector flagged."""
+    caught, missed = (cells.true_share(strata, finite=False) for strata in (cells.is_found, ~cells.is_found))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        precision = Estimates(*(np.array(caught) / found).clip(0, 1))
+        recall = caught.value / (caught.value + missed.value)
+
+        def margin(caught_limit: np.ndarray, missed_limit: np.ndarray) -> np.ndarray:
+            moved = [caught_limit / (caught_limit + missed.value), caught.value / (caught.value + missed_limit)]
+            return np.linalg.norm(np.nan_to_num(moved - recall), axis=0)
+
+        low, high = recall - margin(caught.low, missed.high), recall + margin(caught.high, missed.low)
+    return precision, Estimates(recall, low.clip(0, 1), high.clip(0, 1))
 
 
 def _true_effective_size(counts: GroupCounts, overall: float, caught: float, missed: float) -> np.ndarray:

@@ -24,17 +24,17 @@ _ANONYMOUS = re.compile("anonym(ous)?|guest|gast|unknown|匿名|(amazon|kindle)?
 _LANGUAGE_NAME = re.compile("language|locale|sprache|言語|^lang|lang$")
 _DATE_NAME = re.compile("date|time|datum|created|日")
 _DATE_SIGN = re.compile(r"(?<!\d)\d{4}(?!\d)|\d-[A-Za-z]{3}-\d")
-_MOST_SUGGESTIONS = 6
-_FEW_VALUES = 30
-_LEAST_MEAN_DOCUMENTS = {"few values": 3, "many values": 30, "periods": 20}
-_LONGEST_VALUE = 120
+FEW_VALUES = 30
+_LEAST_MEAN_DOCUMENTS = 20  # of a period that is chosen unasked
+_LEAST_MONTHS = 4  # that show a trend
+LONGEST_VALUE = 120
 _PROBED_VALUES = 200
 
 
 def group_by(detections: Detections, wanted: str) -> Column:
     """`wanted` is a column, or a column of dates and a period: "date:month". The only one needs no name."""
     if wanted in PERIODS and not _match(detections, wanted):
-        dated = [column.name for column in detections.columns.values() if _holds_dates(column)]
+        dated = [column.name for column in detections.columns.values() if holds_dates(column)]
         wanted = f"{dated[0]}:{wanted}" if len(dated) == 1 else wanted
     name, _, period = wanted.rpartition(":")
     if not name or _match(detections, wanted):
@@ -65,23 +65,6 @@ def group_by(detections: Detections, wanted: str) -> Column:
 
 def is_by_language(column: Column) -> bool:
     return bool(_LANGUAGE_NAME.search(name_key(column.name)))
-
-
-def suggested_groupings(detections: Detections, cluster: Column | None) -> list[Column]:
-    """Dates, and columns whose values recur: products, languages and stars, but not ids, titles or authors."""
-    documents, suggested = len(detections.rows), []
-    for column in detections.columns.values():
-        if cluster is not None and column.name == cluster.name:
-            continue
-        if _holds_dates(column):
-            suggested.append(_by_fitting_period(column))
-            continue
-        least = _LEAST_MEAN_DOCUMENTS["few values" if len(column.values) <= _FEW_VALUES else "many values"]
-        # Blanks don't count, or a column of remarks that is mostly empty would pass.
-        filled = documents - (column.codes == column.values.index("")).sum() if "" in column.values else documents
-        if len(column.values) * least <= filled and max(map(len, column.values)) <= _LONGEST_VALUE:
-            suggested.append(group_by(detections, column.name))
-    return [column for column in suggested if len(column.values) > 1][:_MOST_SUGGESTIONS]
 
 
 def cluster_column(detections: Detections, wanted: str | None) -> Column | None:
@@ -124,12 +107,12 @@ def named_column(detections: Detections, name: str, option: str) -> Column:
     raise InputError(f"{detections.path} has no column {name!r} from the input. {fix}.")
 
 
-def _holds_dates(column: Column) -> bool:
+def holds_dates(column: Column) -> bool:
     probed = [value for value in column.values[:_PROBED_VALUES] if value]
     is_named = bool(_DATE_NAME.search(name_key(column.name)))
     if not is_named and not any(map(_DATE_SIGN.search, probed)):
         return False  # long ids look like Unix times, and versions like 1.2.10
-    if any(len(value) > _LONGEST_VALUE for value in probed):
+    if any(len(value) > LONGEST_VALUE for value in probed):
         return False
     dates = parse_dates(probed)
     # A column of numbers may hold years, or anything else.
@@ -137,15 +120,17 @@ def _holds_dates(column: Column) -> bool:
     return shows_enough and sum(map(bool, dates.days)) > len(probed) / 2
 
 
-def _by_fitting_period(column: Column) -> Column:
+def by_fitting_period(column: Column) -> Column:
     dates = parse_dates(column.values)
     if dates.is_ambiguous:
         logger.warning(
             f"Column {column.name!r} doesn't show whether day or month comes first: only its years are used."
         )
     days = set(filter(None, dates.days))
-    most = min(_FEW_VALUES, max(4, len(column.codes) // _LEAST_MEAN_DOCUMENTS["periods"]))
-    fitting = (period for period in dates.periods if len(set(map(PERIODS[period], days))) <= most)
+    most = min(FEW_VALUES, max(4, len(column.codes) // _LEAST_MEAN_DOCUMENTS))
+    counts = {period: len(set(map(PERIODS[period], days))) for period in dates.periods}
+    too_fine = ("day", "week") if counts.get("month", 0) >= _LEAST_MONTHS else ()
+    fitting = (period for period, count in counts.items() if count <= most and period not in too_fine)
     return _by_period(column, dates.days, next(fitting, "year"))
 
 

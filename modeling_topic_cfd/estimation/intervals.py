@@ -40,6 +40,12 @@ def exact_interval(share: np.ndarray, size: np.ndarray) -> Estimates:
     return Estimates(share, low, high)
 
 
+def differences(shares: Estimates, other: int) -> Estimates:
+    """Each share less the one at position `other`, by Newcombe's method, which takes the two to be independent."""
+    value, down, up = shares.value - shares.value[other], shares.value - shares.low, shares.high - shares.value
+    return Estimates(value, value - np.hypot(down, up[other]), value + np.hypot(up, down[other]))
+
+
 def count_groups(found: np.ndarray, group: np.ndarray, cluster: np.ndarray) -> GroupCounts:
     """The arguments have one entry for each unit. Groups are numbered from 0, without gaps.
 

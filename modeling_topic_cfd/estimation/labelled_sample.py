@@ -13,6 +13,7 @@ from ..errors import InputError, counted, listed
 from ..formats.detections import Detections
 from ..tables.columns import match_column
 from ..tables.documents import TEXT_COLUMN
+from ..tables.frames import Frame
 from ..tables.reader import open_table
 from ..tables.table import cell_text
 from .correction import Labels
@@ -39,7 +40,7 @@ class _Line(NamedTuple):
     text_column: str = ""
 
 
-def read_samples(detections: Detections, paths: Iterable[Path]) -> dict[str, Labels]:
+def read_samples(detections: Detections, paths: Iterable[Path | Frame]) -> dict[str, Labels]:
     """By the unit that each was drawn for."""
     samples: dict[str, Labels] = {}
     for path in paths:
@@ -51,8 +52,8 @@ def read_samples(detections: Detections, paths: Iterable[Path]) -> dict[str, Lab
     return samples
 
 
-def _lines(path: Path, needed: tuple[str, ...]) -> list[_Line]:
-    table = open_table(path, COLUMNS)
+def _lines(path: Path | Frame, needed: tuple[str, ...]) -> list[_Line]:
+    table = path.table() if isinstance(path, Frame) else open_table(path, COLUMNS)
     indices = [index for name in needed if (index := match_column(table, name)) is not None]
     if len(indices) < len(needed):
         missing = listed(name for name in needed if match_column(table, name) is None)
@@ -64,7 +65,7 @@ def _lines(path: Path, needed: tuple[str, ...]) -> list[_Line]:
     return lines
 
 
-def _design(detections: Detections, path: Path, lines: list[_Line]) -> Design:
+def _design(detections: Detections, path: Path | Frame, lines: list[_Line]) -> Design:
     for line in lines:
         if not DESIGN_PATTERN.fullmatch(line.design) or line.design != lines[0].design:
             raise InputError(
@@ -82,7 +83,7 @@ def _design(detections: Detections, path: Path, lines: list[_Line]) -> Design:
     return design
 
 
-def _labels(design: Design, path: Path, lines: list[_Line]) -> Labels:
+def _labels(design: Design, path: Path | Frame, lines: list[_Line]) -> Labels:
     detections = design.detections
     indices = [_sentence_index(detections, line) for line in lines]
     _check_texts(detections, path, lines, indices)
@@ -137,7 +138,7 @@ def _sentence_index(detections: Detections, line: _Line) -> int:
     )
 
 
-def _check_texts(detections: Detections, path: Path, lines: list[_Line], indices: list[int]) -> None:
+def _check_texts(detections: Detections, path: Path | Frame, lines: list[_Line], indices: list[int]) -> None:
     changed = sum(
         _NOT_PLAIN_LETTER.sub("", line.text) != _NOT_PLAIN_LETTER.sub("", detections.sentence(index))
         for line, index in zip(lines, indices, strict=True)

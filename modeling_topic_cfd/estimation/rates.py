@@ -1,26 +1,26 @@
 """The share of sentences or documents that are counterfactual, overall and by group."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ..errors import InputError, listed
 from ..formats.detections import Column, Detections
 from ..formats.result_files import check_result_file, write_results
 from .correction import LEAST_OWN_LABELS, NONE, POOLED, Correction, Labels, correct
 from .grouping import DOCUMENT, cluster_numbers, is_by_language
-from .intervals import Estimates, count_groups
+from .intervals import Estimates, count_groups, differences
 
 SMALL_BELOW = 30  # documents, or authors where those are resampled
 OVERALL = "all"
-_CORRECTED_FIELDS = ("corrected", "corrected_low", "corrected_high")
 
 
 @dataclass(frozen=True)
 class Rate:
-    """One group's figures, with 95% limits. The corrected ones are None without a labelled sample."""
+    """One group's figures, with 95% limits. Those with a default need a labelled sample, or a group to compare with."""
 
     unit: str
     by: str | None
@@ -38,6 +38,23 @@ class Rate:
     corrected_high: float | None = None
     labelled: int | None = None
     correction: str | None = None
+    precision: float | None = None
+    precision_low: float | None = None
+    precision_high: float | None = None
+    recall: float | None = None
+    recall_low: float | None = None
+    recall_high: float | None = None
+    versus: str | None = None  # the group whose rate is subtracted from this one's
+    difference: float | None = None
+    difference_low: float | None = None
+    difference_high: float | None = None
+    corrected_difference: float | None = None
+    corrected_difference_low: float | None = None
+    corrected_difference_high: float | None = None
+
+    def estimate(self, name: str) -> tuple[float | None, float | None, float | None]:
+        """A figure such as "recall", with its limits."""
+        return getattr(self, name), getattr(self, f"{name}_low"), getattr(self, f"{name}_high")
 
 
 @dataclass(frozen=True)
@@ -47,7 +64,12 @@ class Rates:
 
 
 def rates_by(
-    detections: Detections, unit: str, by: Column | None, cluster: Column | None, labels: Labels | None
+    detections: Detections,
+    unit: str,
+    by: Column | None,
+    cluster: Column | None,
+    labels: Labels | None,
+    versus: str | None = None,
 ) -> list[Rate]:
     """Without `by`, one rate for the whole file. Without `cluster`, documents are resampled."""
     detections.require_all_sentences()
@@ -59,6 +81,8 @@ def rates_by(
     raw = counts.rates
     errors_may_differ = by and labels and (is_by_language(by) or by.name == labels.drawn_by)
     correction = correct(units.found, group, counts, labels, pool=not errors_may_differ) if labels else None
+    names = by.values if by else [OVERALL]
+    other = group_number(by, versus) if by and versus is not None else None
     return [
         Rate(
             unit,
@@ -66,25 +90,54 @@ def rates_by(
             name,
             int(counts.total[index]),
             int(counts.found[index]),
-            *_figures(raw, index),
+            float(raw.value[index]),
+            float(raw.low[index]),
+            float(raw.high[index]),
             cluster.name if cluster else DOCUMENT,
             int(counts.clusters[index]),
             bool(counts.clusters[index] < SMALL_BELOW),
             **(_corrected(correction, index) if correction else {}),
+            **({} if other is None or other == index else _compared(raw, correction, index, other, names[other])),
         )
-        for index, name in enumerate(by.values if by else [OVERALL])
+        for index, name in enumerate(names)
     ]
 
 
-def _figures(estimates: Estimates, index: int) -> tuple[float, float, float]:
-    return float(estimates.value[index]), float(estimates.low[index]), float(estimates.high[index])
+def group_number(by: Column, name: str) -> int | None:
+    """The group of this name: exactly, or else apart from case."""
+    for names, wanted in ((by.values, name), ([value.casefold() for value in by.values], name.casefold())):
+        if wanted in names:
+            return names.index(wanted)
+    return None
+
+
+def check_versus(groupings: Sequence[Column], versus: str) -> None:
+    if not groupings:
+        raise InputError("--versus names a group, so it needs --by. For example: --by language --versus en.")
+    if all(group_number(by, versus) is None for by in groupings):
+        groups = listed(value for by in groupings for value in by.values)
+        raise InputError(f"--versus {versus}: there is no such group. Name one of: {groups}.")
 
 
 def _corrected(correction: Correction, index: int) -> dict[str, Any]:
-    fields = {"labelled": int(correction.labelled[index]), "correction": str(correction.method[index])}
-    if correction.method[index] == NONE:
-        return fields
-    return fields | dict(zip(_CORRECTED_FIELDS, _figures(correction.rates, index), strict=True))
+    figures = {"corrected": correction.rates, "precision": correction.precision, "recall": correction.recall}
+    basis = {"labelled": int(correction.labelled[index]), "correction": str(correction.method[index])}
+    return basis | _known_figures(figures, index)
+
+
+def _compared(raw: Estimates, correction: Correction | None, index: int, other: int, versus: str) -> dict[str, Any]:
+    rates = {"difference": raw} | ({"corrected_difference": correction.rates} if correction else {})
+    gaps = {name: differences(Estimates(*(part[[other, index]] for part in each)), 0) for name, each in rates.items()}
+    return {"versus": versus} | _known_figures(gaps, 1)
+
+
+def _known_figures(named: dict[str, Estimates], index: int) -> dict[str, Any]:
+    return {
+        name + ending: float(figures[index])
+        for name, estimates in named.items()
+        if not np.isnan(estimates.value[index])
+        for ending, figures in zip(("", "_low", "_high"), estimates, strict=True)
+    }
 
 
 def percent(share: float, like: float | None = None) -> str:
@@ -101,6 +154,12 @@ def reading_notes(rates: list[Rate]) -> list[str]:
     if any(rate.small for rate in rates):
         clusters = "documents" if resampled == DOCUMENT else f"different values of {resampled}"
         notes.append(f"Small: the group has fewer than {SMALL_BELOW} {clusters}.")
+    if any(rate.versus for rate in rates):
+        notes.append(
+            "A difference is in percentage points. If its interval holds 0, the data don't show that the groups differ."
+        )
+    if any(rate.precision is not None for rate in rates):
+        notes.append("Precision is the share of the finds that are right. Recall is the share of true cases found.")
     methods = {rate.correction for rate in rates}
     if POOLED in methods:
         notes.append(
@@ -127,4 +186,4 @@ def check_rates_file(path: Path, inputs: Iterable[Path]) -> None:
 
 
 def write_rates(rates: list[Rate], path: Path) -> None:
-    write_results(path, [field.name for field in fields(Rate)], map(vars, rates))
+    write_results(path, [field.name for field in fields(Rate)], map(vars, rates), reading_notes(rates))

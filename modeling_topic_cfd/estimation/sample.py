@@ -1,10 +1,12 @@
-"""Drawing the sample that a user labels: stratified by probability, and written as a CSV file."""
+"""Drawing the sample that a user labels: stratified by probability, and written as a CSV file or a workbook."""
 
 import csv
 import io
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import xxhash
@@ -12,6 +14,7 @@ import xxhash
 from ..errors import InputError
 from ..files import write_whole
 from ..formats.detections import Column, Detections
+from ..formats.workbook import Field, Sheet, is_workbook, save_workbook
 from ..tables.csv_cells import as_csv_cell
 from ..tables.documents import TEXT_COLUMN
 from .correction import LEAST_OWN_LABELS
@@ -57,11 +60,13 @@ class Design:
 
 @dataclass(frozen=True)
 class Drawn:
+    label: str  # the class that is counted
     units: int
-    sentences: int
+    header: Sequence[str]
+    lines: list[list[Any]]  # one for each sentence
 
 
-def write_sample(design: Design, path: Path, size: int, seed: int) -> Drawn:
+def draw_sample(design: Design, size: int, seed: int) -> Drawn:
     """`weight` is how many units of the corpus a drawn one stands for."""
     _check_size(design, size)
     detections, name = design.detections, design.name
@@ -70,18 +75,24 @@ def write_sample(design: Design, path: Path, size: int, seed: int) -> Drawn:
     lines = []
     for unit in chosen.tolist():
         stratum = int(design.stratum[unit])
-        place = [design.stratum_name(stratum), round(sizes[stratum] / quotas[stratum], 4), name]
+        place = [design.stratum_name(stratum), float(round(sizes[stratum] / quotas[stratum], 4)), name]
         for index in design.sentences_of(unit):
-            row = detections.rows[detections.document[index]]
-            lines.append([detections.sentence(index), "", row, detections.start[index], *place])
+            row = int(detections.rows[detections.document[index]])
+            lines.append([detections.sentence(index), None, row, int(detections.start[index]), *place])
             if detections.text_column_names:
                 lines[-1].append(detections.text_column_names[detections.text_column[index]])
-    text = io.StringIO()
     header = [*COLUMNS, TEXT_COLUMN] if detections.text_column_names else COLUMNS
-    csv.writer(text).writerows([header, *(map(as_csv_cell, line) for line in lines)])
+    return Drawn(detections.label, len(chosen), header, lines)
+
+
+def write_sample(drawn: Drawn, path: Path) -> None:
     refuse_to_replace(path)
+    if is_workbook(path):
+        save_workbook(path, "a sample to label", [Sheet("Sample", list(map(Field, drawn.header)), drawn.lines)])
+        return
+    text = io.StringIO()
+    csv.writer(text).writerows([drawn.header, *(map(as_csv_cell, line) for line in drawn.lines)])
     write_whole(path, text.getvalue())
-    return Drawn(len(chosen), len(lines))
 
 
 def refuse_to_replace(path: Path) -> None:

@@ -13,11 +13,12 @@ from ..data.labels import COUNTERFACTUAL_LABELS
 from ..errors import InputError, counted, first_line, listed
 from ..model.spans import SPAN_NAMES
 from ..tables.documents import TEXT_COLUMN
+from ..tables.frames import Frame
 from ..tables.inputs import Paths, matching_paths, short_names
 from ..tables.table import cell_text
 from .records import Record, read_records
 from .schema import OWN_COLUMNS
-from .summary import Summary, joined_summary
+from .summary import SUMMARY_ATTRIBUTE, Summary, joined_summary
 
 logger = logging.getLogger(__name__)
 
@@ -71,7 +72,9 @@ class _Output(NamedTuple):
     records: slice  # among those of all the outputs
 
 
-def output_paths(paths: Paths) -> list[Path]:
+def output_paths(paths: Paths | Frame) -> list[Path]:
+    if isinstance(paths, Frame):
+        return [Path(paths.name)]  # for messages
     if found := [Path(name).expanduser() for name in matching_paths(paths)]:
         return found
     raise InputError("No file is named. Name the output of `topic-cfd detect`.")
@@ -83,11 +86,12 @@ class Detections:
     Several outputs are read as one. Their rows are numbered throughout, and the column `file` tells them apart.
     """
 
-    def __init__(self, paths: Paths) -> None:
+    def __init__(self, paths: Paths | Frame) -> None:
         self.paths = output_paths(paths)
         self.path = self.paths[0]
         read = self._read = _Collector()
-        labelled = zip(self.paths, short_names(list(map(str, self.paths))), strict=True)
+        sources: Sequence[Path | Frame] = [paths] if isinstance(paths, Frame) else self.paths
+        labelled = zip(sources, short_names(list(map(str, self.paths))), strict=True)
         self._outputs = [_collect(read, path, name if len(self.paths) > 1 else None) for path, name in labelled]
         self.summary = self._shared_summary()
         # The user may have sorted the file.
@@ -251,9 +255,9 @@ class _Collector:
             codes.append(code_of.setdefault(_value_text(record.get(name)), len(code_of)))
 
 
-def _collect(collector: _Collector, path: Path, name: str | None) -> _Output:
+def _collect(collector: _Collector, path: Path | Frame, name: str | None) -> _Output:
     """`name` is for the field `file`, where the output has none."""
-    summary, first = Summary.beside(path), len(collector.rows)
+    summary, first = _summary_of(path), len(collector.rows)
     first_row = int(np.max(collector.run_rows, initial=-1)) + 1
     for position, record in read_records(path):
         if name:
@@ -268,7 +272,14 @@ def _collect(collector: _Collector, path: Path, name: str | None) -> _Output:
             raise InputError(f"{path}, line {position} is not a detection's row: {first_line(error)}.") from None
     if len(collector.rows) == first and summary is None:
         raise InputError(f"{path} is empty. Name the output of `topic-cfd detect`.")
-    return _Output(path, summary, slice(first, len(collector.rows)))
+    return _Output(Path(str(path)), summary, slice(first, len(collector.rows)))
+
+
+def _summary_of(output: Path | Frame) -> Summary | None:
+    if isinstance(output, Path):
+        return Summary.beside(output)
+    stated = output.data.attrs.get(SUMMARY_ATTRIBUTE)
+    return Summary.from_json(stated) if stated else None
 
 
 def _value_text(value: Any) -> str:

@@ -8,7 +8,10 @@ from typing import Any
 from ..errors import InputError
 from ..tables.csv_cells import from_csv_cell
 from ..tables.decoding import ByteStream, read_lines
+from ..tables.frames import Frame
 from ..tables.reader import open_table
+from ..tables.table import Table
+from .excel import FIRST_COLUMNS
 from .schema import REQUIRED_COLUMNS
 
 # Byte-order marks and the zeros of UTF-16, in which PowerShell redirects output.
@@ -17,14 +20,16 @@ _BEFORE_JSON = b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n"
 Record = dict[str, Any]
 
 
-def read_records(path: Path) -> Iterator[tuple[int, Record]]:
+def read_records(path: Path | Frame) -> Iterator[tuple[int, Record]]:
     """Each record with its line or record number, from 1."""
+    if isinstance(path, Frame):
+        return _table_records(path.table())
     if path.is_file():
         stream = ByteStream.open(path, str(path)).unpacked()
         if not stream.head or stream.head.lstrip(_BEFORE_JSON).startswith(b"{"):
             return _json_records(path, read_lines(stream))
         stream.close()
-    return _table_records(path)
+    return _table_records(open_table(path, REQUIRED_COLUMNS))
 
 
 def _json_records(path: Path, lines: Iterator[str]) -> Iterator[tuple[int, Record]]:
@@ -41,9 +46,10 @@ def _json_records(path: Path, lines: Iterator[str]) -> Iterator[tuple[int, Recor
         yield position, record
 
 
-def _table_records(path: Path) -> Iterator[tuple[int, Record]]:
-    table = open_table(path, REQUIRED_COLUMNS)
-    was_escaped = table.unit != "record"  # all but Parquet began as CSV
+def _table_records(table: Table) -> Iterator[tuple[int, Record]]:
+    # All but Parquet, DataFrames and our own workbooks began as CSV.
+    is_our_workbook = table.unit == "row" and table.columns[0] == FIRST_COLUMNS[0]
+    was_escaped = table.unit != "record" and not is_our_workbook
     names = list(map(from_csv_cell, table.columns)) if was_escaped else table.columns
     for row in table:
         if not row.is_blank:

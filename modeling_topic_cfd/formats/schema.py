@@ -60,6 +60,16 @@ class Columns:
         return values
 
 
+def flat_record(record: Mapping[str, Any]) -> dict[str, Any]:
+    """With three columns for a span, also where JSON Lines nests them."""
+    flat = dict(record)
+    for name in SPAN_NAMES:
+        if name in record and f"{name}_start" not in record:
+            span = record[name] or {}
+            flat |= {name: span.get("text"), f"{name}_start": span.get("start"), f"{name}_end": span.get("end")}
+    return flat
+
+
 def kept_columns(texts: Texts, wanted: str | None) -> list[KeptColumn]:
     """`wanted` is names with commas between them, or "none". By default all but the text are kept.
 

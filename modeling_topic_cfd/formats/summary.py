@@ -6,11 +6,12 @@ from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
-from ..errors import InputError, first_line
+from ..errors import InputError, counted, first_line
 from ..files import SUMMARY_ENDING
 from .origin import Origin
 
 FORMAT_VERSION = 1
+SUMMARY_ATTRIBUTE = "summary"  # where a DataFrame of detections has it, among its `attrs`
 # Summaries from before there were several ready detectors call the only one by this name, and give no origin.
 FIRST_DETECTOR = Origin("ready detector", 1, "cc-by-nc-4.0", commercial=False)
 
@@ -21,6 +22,13 @@ class Counts:
     sentences: int = 0
     counterfactuals: int = 0
     rows_written: int = 0
+
+    @property
+    def findings(self) -> str:
+        return (
+            f"Found {counted(self.counterfactuals, 'counterfactual')} in {counted(self.sentences, 'sentence')} "
+            f"of {counted(self.documents, 'document')}."
+        )
 
 
 @dataclass(frozen=True)
@@ -51,6 +59,11 @@ class Summary(Counts):
         return {"format_version": FORMAT_VERSION, **asdict(self)}
 
     @classmethod
+    def from_json(cls, stated: dict[str, Any]) -> Self:
+        given: dict[str, Any] = {entry.name: stated.get(entry.name) for entry in fields(cls)}
+        return cls(**given | _checked_fields(stated))
+
+    @classmethod
     def beside(cls, output: Path) -> Self | None:
         """None where there is none, as for redirected standard output."""
         path = summary_path(output)
@@ -60,7 +73,7 @@ class Summary(Counts):
             stated = json.loads(path.read_bytes())
             version = int(stated["format_version"])
             if version <= FORMAT_VERSION:
-                return cls(**{entry.name: stated.get(entry.name) for entry in fields(cls)} | _checked_fields(stated))
+                return cls.from_json(stated)
         except (ValueError, KeyError, TypeError) as error:
             reason = f"it lacks {error}" if isinstance(error, KeyError) else first_line(error)
             raise InputError(f"{path} is damaged ({reason}). Run `topic-cfd detect` again, or delete it.") from None

@@ -24,7 +24,7 @@ _LINE_SEPARATORS = re.compile("[\x85\u2028\u2029]")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 _PIECE_CHARACTERS = 4_000_000
-_EXTENSIONS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".parquet": "parquet"}
+_EXTENSIONS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".parquet": "parquet", ".xlsx": "xlsx"}
 
 
 class Format(ABC):
@@ -137,9 +137,7 @@ def format_name(output: Path | None, asked: str | None, input_files: Iterable[st
         raise InputError(f"--output {output} is the input file. Name another.")
     name = _EXTENSIONS.get(output.suffix.lower())
     if name is None:
-        raise InputError(
-            f"--output {output}: the results are JSON Lines, CSV or Parquet. Name a .jsonl, .csv or .parquet file."
-        )
+        raise InputError(f"--output {output}: name a .jsonl, .csv, .parquet or .xlsx file.")
     if asked not in (None, name):
         raise InputError(f"--format {asked} is for standard output. {output} gets its format from its extension.")
     return name

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,9 @@ _LONGEST_WORD = 30
 
 class Detector:
     """Splits texts into sentences and classifies them with a trained model, as fast as this machine allows.
+
+    It can be pickled, for `Dataset.map(num_proc=...)` or Spark. The pickle holds the arguments and not the weights, so
+    the process that loads it opens the same model again.
 
     Args:
         model: A ready detector, a checkpoint's folder, or its name on the Hub. Code in the checkpoint is never run.
@@ -62,6 +66,25 @@ class Detector:
         self._decision = Decision.for_model(checkpoint.config, threshold, class_prior)
         self._engine = open_engine(checkpoint, engine, device)
         self._topic_check = TopicCheck(self._engine)
+        self.arguments: dict[str, Any] = {
+            "model": model,
+            "engine": self.engine,
+            "threshold": threshold,
+            "class_prior": class_prior,
+            "device": device,
+        }
+        # A process that loads a pickle may work in another folder.
+        self._location = checkpoint.folder if model is not None and Path(model).is_dir() else model
+
+    def __getstate__(self) -> tuple[dict[str, Any], str]:
+        """With the fingerprint, `Dataset.map` doesn't reuse what it cached from an earlier model in the same folder."""
+        return self.arguments | {"model": self._location}, self._checkpoint.fingerprint()
+
+    def __setstate__(self, state: tuple[dict[str, Any], str]) -> None:
+        arguments, fingerprint = state
+        Detector.__init__(self, **arguments)
+        if self._checkpoint.fingerprint() != fingerprint:
+            raise InputError(f"{self._checkpoint.folder} is not the model that was pickled. Make a new Detector.")
 
     @property
     def engine(self) -> str:
@@ -136,6 +159,8 @@ class Detector:
             for row, text, _ in documents
             for start, end in (split_sentences(text) if split else [trimmed(text, 0, len(text))])
         ]
+        if not located:
+            return []
         answers = self._classify_sentences(list(dict.fromkeys(result["sentence"] for result in located)))
         return [_answered(result, answers[result["sentence"]]) for result in located]
 

@@ -1,16 +1,20 @@
-"""The report of a detection output: rates, topics, and the sentences found."""
+"""The report of a detection output: the top wishes, rates, topics, and the sentences found."""
 
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path, PurePath
 
-from ..errors import InputError, counted
-from ..estimation.grouping import cluster_column, group_by, suggested_groupings
+from ..data.labels import COUNTERFACTUAL_LABELS
+from ..estimation.correction import Labels
+from ..estimation.grouping import cluster_column
 from ..estimation.labelled_sample import read_samples
-from ..estimation.rates import Rate, rates_by, reading_notes
-from ..formats.detections import NO_TOPIC, UNITS, Column, Detections
+from ..estimation.rates import SMALL_BELOW, Rate, rates_by
+from ..formats.detections import NO_TOPIC, UNITS, Column
+from ..wish_ranking.results import PRODUCT, REGRET, Ranking, Wish
+from ..wish_ranking.trends import LEAST_TESTED
+from . import wish_summary
+from .analysis import TOP, Analysis, ReportOptions
 from .page import Axis, render
 from .sentence_table import sentence_parts, table_data
 from .topic_cards import Topics, detected_topics, topic_cards
@@ -19,34 +23,12 @@ logger = logging.getLogger(__name__)
 
 
 _MOST_GROUPS, _MOST_PERIODS = 40, 120
-_MOST_TOPICS = 100
-
-
-@dataclass(frozen=True)
-class ReportOptions:
-    """The options of `topic-cfd report`."""
-
-    title: str | None = None
-    by: Sequence[str] = ()
-    cluster: str | None = None
-    sample: Sequence[Path] = ()
-    max_rows: int = 50_000
-    refit_topics: bool = False
-    num_topics: int | None = None
-    model: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.max_rows < 0:
-            raise InputError(f"--max-rows must be 0 or more, not {self.max_rows}.")
-        if not self.refit_topics and (self.num_topics is not None or self.model is not None):
-            raise InputError("--num-topics and --model are for --refit-topics. Add it, or leave them out.")
-        if self.num_topics is not None and not 2 <= self.num_topics <= _MOST_TOPICS:
-            raise InputError(f"--num-topics must be from 2 to {_MOST_TOPICS}, not {self.num_topics}.")
 
 
 @dataclass(frozen=True)
 class _RateTable:
     title: str
+    is_timeline: bool
     rates: list[Rate]
     left_out: str | None
     axis: Axis
@@ -56,42 +38,84 @@ class _RateTable:
 class _UnitRates:
     overall: Rate
     tables: list[_RateTable]
-    notes: list[str]
 
 
-def detection_report(detections: Detections, options: ReportOptions) -> str:
-    cluster = cluster_column(detections, options.cluster)
-    groupings = [group_by(detections, name) for name in options.by] or suggested_groupings(detections, cluster)
+class _Wishes:
+    """What the template asks about a ranking."""
+
+    top, least_sure = TOP, LEAST_TESTED
+    documents_with = staticmethod(wish_summary.documents_with)
+
+    def __init__(self, ranking: Ranking, groupings: Sequence[Column]) -> None:
+        entries = wish_summary.all_entries(ranking)
+        self._ranking, self._groupings = ranking, groupings
+        self._numbers = {id(wish): number for number, wish in enumerate(entries)}
+        self.wishing = self.documents_with([wish for wish in entries if wish.kind == PRODUCT])
+        self.periods = wish_summary.charted_periods(ranking)
+        self.trend = partial(wish_summary.trend, self.periods)
+        self.rise = partial(wish_summary.rise, ranking)
+        self.changes = partial(wish_summary.changes, ranking)
+        self.strongholds = partial(wish_summary.strongholds, ranking)
+
+    def raised(self, kind: str) -> list[Wish]:
+        """A saved group may have no finds this time."""
+        return [wish for wish in self._ranking.of_kind(kind) if wish.finds]
+
+    def number(self, wish: Wish) -> int:
+        """Its value in the table's menu of wishes."""
+        return self._numbers[id(wish)]
+
+    def within(self, columns: Sequence[str], values: Sequence[str]) -> dict[int, int]:
+        """The values of the table's other menus, by their positions, that choose a group."""
+        wanted = dict(zip(columns, values, strict=True))
+        return {at: by.values.index(wanted[by.name]) for at, by in enumerate(self._groupings) if by.name in wanted}
+
+    def menu(self) -> list[tuple[str, list[Wish]]]:
+        wishes, regrets = map(self.raised, (PRODUCT, REGRET))
+        return [("Wishes", wishes), ("Buyers’ regrets", regrets), ("Not ranked", self._ranking.unranked)]
+
+
+def detection_report(analysis: Analysis, options: ReportOptions) -> str:
+    detections, ranking = analysis.detections, analysis.ranking
     samples = read_samples(detections, options.sample)
-    rates = {}
     if no_rates := detections.why_no_rates():
         logger.warning(f"The report has no rates. {no_rates}")
-    else:
-        for unit in UNITS:
-            overall, *grouped = (
-                rates_by(detections, unit, by, cluster, samples.get(unit)) for by in [None, *groupings]
-            )
-            tables = [_rate_table(*grouping, overall[0]) for grouping in zip(groupings, grouped, strict=True)]
-            shown = [*overall, *(rate for table in tables for rate in table.rates)]
-            rates[unit] = _UnitRates(overall[0], tables, reading_notes(shown))
-    topics, topic_note = _topics(detections, options)
-    cards = topic_cards(detections, topics)
-    source = (detections.summary and detections.summary.input) or "-"
+    cluster = cluster_column(detections, options.cluster)
+    topics, topic_note = _topics(analysis, options)
     return render(
         "detections.html.jinja",
         "detections.js",
-        title=options.title or f"Counterfactuals in {PurePath(detections.name if source == '-' else source).name}",
-        facts=_facts(detections),
-        counts={"document": len(detections.rows), "sentence": len(detections), "found": len(topics.leading)},
-        rates=rates,
-        first_unit=next(iter(samples), UNITS[0]),
+        title=options.title or _title(analysis),
+        analysis=analysis,
+        noun=analysis.noun,
+        unit_names={"sentence": "sentence", "document": analysis.noun},
+        is_counterfactual=detections.label == COUNTERFACTUAL_LABELS[1],
+        ranking=ranking,
+        wishes=ranking and _Wishes(ranking, analysis.groupings),
+        comparisons=list(wish_summary.comparisons(ranking, options.by)) if ranking else [],
+        found=len(topics.leading),
+        rates={} if no_rates else {unit: _rates(analysis, unit, cluster, samples.get(unit)) for unit in UNITS},
+        first_unit=next(iter(samples), "document"),
         no_rates=no_rates,
-        cards=cards,
+        small_below=SMALL_BELOW,
+        cards=topic_cards(detections, topics) if topic_note else [],
         topic_note=topic_note,
         without_topic=int((topics.leading == NO_TOPIC).sum()),
         parts_of=partial(sentence_parts, detections),
-        table=table_data(detections, topics, groupings, options.max_rows),
+        table=table_data(analysis, topics, options.max_rows),
     )
+
+
+def _title(analysis: Analysis) -> str:
+    if analysis.ranking is None:
+        return f"Counterfactuals in {analysis.source}"
+    return f"What {'customers' if analysis.noun == 'review' else 'people'} wish were different"
+
+
+def _rates(analysis: Analysis, unit: str, cluster: Column | None, labels: Labels | None) -> _UnitRates:
+    [overall] = rates_by(analysis.detections, unit, None, cluster, labels)
+    grouped = ((by, rates_by(analysis.detections, unit, by, cluster, labels)) for by in analysis.groupings)
+    return _UnitRates(overall, [_rate_table(by, rates, overall) for by, rates in grouped])
 
 
 def _rate_table(by: Column, rates: list[Rate], overall: Rate) -> _RateTable:
@@ -101,19 +125,22 @@ def _rate_table(by: Column, rates: list[Rate], overall: Rate) -> _RateTable:
     if len(rates) > most:
         shown = rates[-most:] if is_timeline else sorted(rates, key=lambda rate: -rate.total)[:most]
         which = "latest" if is_timeline else "largest"
-        left_out = f"The {most} {which} of {len(rates):,} groups. `topic-cfd rates` lists them all."
+        left_out = f"The {most} {which} of {len(rates):,} groups."
     # One tiny group's interval would squeeze all the others into a corner, so it may run off the scale.
     large = [rate for rate in shown if not rate.small]
     scaled = large if len(large) >= len(shown) / 2 else shown
     limits = [max(rate.high, rate.corrected_high or 0) for rate in scaled]
     values = [max(rate.rate, rate.corrected or 0) for rate in shown]
-    return _RateTable(by.title, shown, left_out, Axis.covering(0, max(*limits, *values, overall.rate)))
+    return _RateTable(by.title, is_timeline, shown, left_out, Axis.covering(0, max(*limits, *values, overall.rate)))
 
 
-def _topics(detections: Detections, options: ReportOptions) -> tuple[Topics, str]:
-    """With a note on where they come from."""
+def _topics(analysis: Analysis, options: ReportOptions) -> tuple[Topics, str | None]:
+    """With a note on where they come from, or None to hide them. Beside wishes, the model's own add nothing."""
+    detections = analysis.detections
     topics, note = detected_topics(detections), ""
-    if options.refit_topics and detections.found.any():
+    if not detections.found.any() or (analysis.ranking and not options.refit_topics):
+        return topics, None
+    if options.refit_topics:
         from .topic_refit import refit_topics
 
         if fresh := refit_topics(detections, options.num_topics, options.model):
@@ -127,23 +154,3 @@ def _topics(detections: Detections, options: ReportOptions) -> tuple[Topics, str
     if not topics.words:
         note += " Their own words are unknown, because the output's summary file is missing or has none."
     return topics, note + hint
-
-
-def _facts(detections: Detections) -> dict[str, str]:
-    facts = {"Detections": detections.name, "Counted label": detections.label}
-    if summary := detections.summary:
-        # Names without their folders, because reports get passed on.
-        model = PurePath(summary.model)
-        facts["Model"] = model.name if model.is_absolute() else summary.model
-        if summary.origin:
-            facts["Terms"] = str(summary.origin)
-        if summary.threshold is not None:
-            facts["Threshold"] = str(summary.threshold)
-        if summary.class_prior:
-            facts["Class prior"] = ", ".join(f"{share:.3g}" for share in summary.class_prior)
-        skipped = {"empty row": summary.empty_rows.count, "unreadable row": summary.unreadable_rows.count}
-        if any(skipped.values()):
-            facts["Not read"] = ", ".join(counted(count, kind) for kind, count in skipped.items() if count)
-    else:
-        facts["Summary file"] = "missing, so a filtered or cut output would go unnoticed"
-    return facts

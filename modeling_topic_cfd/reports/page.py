@@ -12,8 +12,11 @@ import jinja2
 import numpy as np
 
 from .. import __version__
+from ..errors import counted
 from ..estimation.rates import percent
+from .analysis import period_name
 from .sentence_table import shortened
+from .wish_summary import short_quotes
 
 _TEMPLATES = Path(__file__).parent / "templates"
 
@@ -34,7 +37,9 @@ def render(template: str, script_file: str | None = None, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"percent": percent, "number": "{:,}".format, "shortened": shortened}
+    environment.filters |= {"number": "{:,}".format} | {
+        function.__name__: function for function in (percent, counted, shortened, short_quotes, period_name)
+    }
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     script = (_TEMPLATES / script_file).read_text("utf-8") if script_file else ""
     return environment.get_template(template).render(

@@ -1,18 +1,17 @@
 """The sentences that a report shows, cut into plain and highlighted parts."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from ..formats.detections import Column, Detections
+from .analysis import Analysis, period_name
 from .topic_cards import Topics
+from .wish_summary import all_entries
 
 LONGEST_SHOWN = 2000
 _LONGEST_VALUE = 80
-_MOST_COLUMNS = 6
-_MOST_FILTER_VALUES = 50
 
 
 def sentence_parts(detections: Detections, index: int) -> list[tuple[str, str]]:
@@ -26,19 +25,23 @@ def sentence_parts(detections: Detections, index: int) -> list[tuple[str, str]]:
     ]
 
 
-def table_data(detections: Detections, topics: Topics, groupings: Sequence[Column], most: int) -> dict[str, Any]:
+def table_data(analysis: Analysis, topics: Topics, most: int) -> dict[str, Any]:
     """For the page's script, column by column. Above `most` sentences a random sample, so that a search stays fair."""
+    detections = analysis.detections
     found = np.flatnonzero(detections.found)
     kept = np.sort(np.random.default_rng(0).permutation(len(found))[:most])
     indices, documents = found[kept], detections.document[found[kept]]
-    filters = [column for column in groupings if len(column.values) <= _MOST_FILTER_VALUES]
+    entries = all_entries(analysis.ranking) if analysis.ranking else []
+    wish_of = {(find.document, find.sentence): number for number, wish in enumerate(entries) for find in wish.finds}
+    grouped = {column.name for column in analysis.groupings}
+    columns = [*analysis.groupings, *(column for column in analysis.shown if column.name not in grouped)]
     return {
         "parts": [sentence_parts(detections, index) for index in indices.tolist()],
         "row": detections.rows[documents].tolist(),
         "probability": detections.probability[indices].round(3).tolist(),
         "topic": topics.leading[kept].tolist(),
-        "columns": [_column_data(column, documents) for column in _shown_columns(detections, groupings)],
-        "filters": [_column_data(column, documents) for column in filters],
+        "wish": list(map(wish_of.get, zip(documents.tolist(), map(detections.sentence, indices), strict=True))),
+        "columns": [_column_data(column, documents) for column in columns],
     }
 
 
@@ -46,15 +49,9 @@ def shortened(text: str, most: int = _LONGEST_VALUE) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
-def _shown_columns(detections: Detections, groupings: Sequence[Column]) -> list[Column]:
-    """In the input's order. Where there are too many, those that rates are given by come before the others."""
-    grouped = {column.source for column in groupings}
-    filled = [column for column in detections.columns.values() if any(column.values)]
-    chosen = sorted(filled, key=lambda column: (column is not filled[0], column.name not in grouped))[:_MOST_COLUMNS]
-    names = {column.name for column in chosen}
-    return [column for column in filled if column.name in names]
-
-
 def _column_data(column: Column, documents: np.ndarray) -> dict[str, Any]:
-    used = Column.of(column.name, column.codes[documents], column.values)
-    return {"title": column.title, "values": list(map(shortened, used.values)), "codes": used.codes.tolist()}
+    """The page gets no value that its sentences don't have."""
+    codes = column.codes[documents]
+    used = np.unique(codes).tolist()
+    values = [period_name(column.values[code]) if column.period else shortened(column.values[code]) for code in used]
+    return {"title": column.title, "used": used, "values": values, "codes": codes.tolist()}

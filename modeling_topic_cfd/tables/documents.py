@@ -13,6 +13,7 @@ from ..errors import InputError, counted, listed
 from .columns import match_column, named_column
 from .decoding import ByteStream, read_lines
 from .delimited import plain_table
+from .frames import Frame
 from .inputs import Paths, input_files, path_names, short_names
 from .joined import joined_table
 from .reader import Reading, open_tables, stream_tables
@@ -68,9 +69,11 @@ class Texts:
 
     @classmethod
     def open(
-        cls, paths: Paths, text_column: str | None = None, encoding: str | None = None, sheet: str | None = None
+        cls, paths: Paths | Frame, text_column: str | None = None, encoding: str | None = None, sheet: str | None = None
     ) -> Self:
         """Files, patterns or folders, or "-" for standard input. Mistakes are reported before a model is loaded."""
+        if isinstance(paths, Frame):
+            return cls._of_table(paths.table(), text_column)
         names, files = path_names(paths), input_files(paths)
         if not files:
             raise InputError("No file is named. Name one, or a folder.")
@@ -92,6 +95,10 @@ class Texts:
             table, columns = joined_table(name, tables, again, lambda part: text_columns(part, text_column))
             if columns:
                 return cls(table, *columns)
+        return cls._of_table(table, text_column)
+
+    @classmethod
+    def _of_table(cls, table: Table, text_column: str | None) -> Self:
         if not table.head:
             raise _no_text(table)
         return cls(table, *text_columns(table, text_column))
@@ -148,8 +155,10 @@ def read_texts(paths: Paths, text_column: str | None = None) -> Iterator[tuple[i
     return ((row, text) for row, text, _ in Texts.open(paths, text_column).documents(strict=True))
 
 
-def count_rows(paths: Paths, text_column: str | None, encoding: str | None, sheet: str | None) -> int:
+def count_rows(paths: Paths | Frame, text_column: str | None, encoding: str | None, sheet: str | None) -> int:
     """A pass of its own, which keeps quiet about what the real one will report."""
+    if isinstance(paths, Frame):
+        return len(paths.data)
     with quiet():
         return sum(1 for _ in Texts.open(paths, text_column, encoding, sheet).table.with_unreadable_rows())
 

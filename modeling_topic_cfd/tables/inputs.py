@@ -8,7 +8,8 @@ from itertools import takewhile
 from pathlib import Path, PurePath
 
 from ..errors import InputError, counted, listed
-from ..files import SUMMARY_ENDING, uncompressed_name
+from ..files import ANALYSIS_ENDING, SUMMARY_ENDING, uncompressed_name
+from .frames import Frame
 
 logger = logging.getLogger(__name__)
 
@@ -41,8 +42,10 @@ def matching_paths(paths: Paths) -> list[str]:
     return [name for name in names if not name.endswith((SUMMARY_ENDING, ".partial"))] or names
 
 
-def input_files(paths: Paths) -> list[str]:
+def input_files(paths: Paths | Frame) -> list[str]:
     """A folder stands for the data files in it and below it, apart from earlier results."""
+    if isinstance(paths, Frame):
+        return []
     files = []
     for name in matching_paths(paths):
         folder = Path(name).expanduser()
@@ -74,7 +77,7 @@ def short_names(files: Sequence[str]) -> list[str]:
 
 
 def _is_clutter(name: str) -> bool:
-    return name.startswith(_CLUTTER_STARTS) or name.endswith(".partial")
+    return name.startswith(_CLUTTER_STARTS) or name.endswith((".partial", ANALYSIS_ENDING))
 
 
 def _is_data(path: Path) -> bool:

@@ -8,6 +8,7 @@ import shlex
 import shutil
 import sys
 from pathlib import Path
+from types import ModuleType
 from unittest import mock
 
 import pandas as pd
@@ -30,7 +31,9 @@ def blocks(page):
 
 
 def run_page(page):
-    variables = {}
+    # In a module, as in a notebook, other processes can find the page's functions.
+    sys.modules["manual_page"] = module = ModuleType("manual_page")
+    variables = vars(module)
     for block in blocks(page):
         language, first_line = block.info.partition(" ")[0], block.map[0] + 1
         try:

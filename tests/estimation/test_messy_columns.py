@@ -3,7 +3,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from modeling_topic_cfd.estimation.grouping import cluster_column, cluster_numbers, group_by, suggested_groupings
+from modeling_topic_cfd.estimation.grouping import cluster_column, cluster_numbers, group_by
+from modeling_topic_cfd.estimation.suggestions import suggested_groupings
 from modeling_topic_cfd.formats.detections import Column
 from modeling_topic_cfd.tables.csv_cells import as_csv_cell, from_csv_cell
 

@@ -125,6 +125,6 @@ def test_the_terminal_table_lines_up_wide_characters_and_shows_markup_as_it_is(c
 def test_these_commands_run_without_torch(found):
     code = """
         from modeling_topic_cfd.cli.main import main
-        print([main([name, sys.argv[1]]) for name in ("rates", "sample", "report")])
+        print([main([*words.split(), sys.argv[1]]) for words in ("rates", "sample", "report --no-wishes")])
     """
     assert json.loads(python_without(["torch", "transformers", "pandas"], code, found)) == [0, 0, 0]

@@ -23,7 +23,9 @@ def report(tmp_path_factory):
     found = write_output(folder / "found.jsonl", ROWS, topic_words=[["battery"], ["size"], [MARKUP]], input="<i>a.csv")
     assert main(["sample", str(found)]) == 0
     label_truly(folder / "found.sample.csv")
-    assert main(["report", str(found), "--sample", str(folder / "found.sample.csv")]) == 0
+    assert (
+        main(["report", str(found), "--no-wishes", "--show", "id", "--sample", str(folder / "found.sample.csv")]) == 0
+    )
     return folder / "found.html"
 
 
@@ -76,7 +78,7 @@ def test_topics_filters_order_and_pages_work_together(browser):
 
 def test_the_switch_shows_each_units_rates(browser):
     german = [row for row in FOUND if row["language"] == "de"]
-    cells = ".scrolling:last-of-type .rates tbody tr:first-child b"
+    cells = ".scrolling:nth-of-type(2) .rates tbody tr:first-child b"
     raw, corrected = browser.texts(cells)
     assert raw == f"{len(german) / 300:.1%}" and float(corrected[:-1]) < 16
     browser.click("[data-choose=document]")

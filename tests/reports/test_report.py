@@ -4,6 +4,7 @@ import re
 import pytest
 from support.outputs import LABELS, detection, reviews, write_output
 from support.tiny import REPOSITORY, SUBJECTS, corpus
+from support.wishes import write_shop
 
 from modeling_topic_cfd.reports.page import HEIGHT, WIDTH, line_chart
 
@@ -52,9 +53,25 @@ def test_groupings_are_chosen_unaided(page, tmp_path):
         for row in reviews()
     ]
     found = write_output(tmp_path / "found.jsonl", rows)
-    assert re.findall("<h3>By (.*?)</h3>", page(found)) == ["product", "month", "language"] * 2
+    assert re.findall("<h3>By (.*?)</h3>", page(found)) == ["product", "language", "month"] * 2
     chosen = page(found, "--by", "id")
-    assert re.findall("<h3>By (.*?)</h3>", chosen) == ["id"] * 2 and "The 40 largest of 300 groups" in chosen
+    assert re.findall("<h3>By (.*?)</h3>", chosen) == ["id", "month"] * 2 and "The 40 largest of 300 groups" in chosen
+
+
+def test_only_columns_that_are_grouped_by_or_asked_for_reach_the_page(page, sentence_encoder, tmp_path):
+    found = write_shop(tmp_path / "found.jsonl")
+    unaided = page(found, "--encoder", sentence_encoder)
+    assert [column["title"] for column in table_of(unaided)["columns"]] == ["Class Name", "Rating", "month"]
+    assert not re.search(r"\bAge\b|Feedback|Title \d", unaided)
+    asked = page(found, "--encoder", sentence_encoder, "--by", "Age,Date:quarter", "--show", "title")
+    assert [column["title"] for column in table_of(asked)["columns"]] == ["Age", "quarter", "Title"]
+    assert "Top wishes by Age and quarter" in asked and "Dresses" not in asked
+
+
+def test_without_the_encoder_the_rest_is_still_reported_unless_wishes_were_asked_for(page, refusal, tmp_path):
+    found = write_shop(tmp_path / "found.jsonl")
+    assert "The wishes are not ranked" in page(found) and "By Class Name" in page(found)
+    assert "cannot be loaded" in refusal("report", found, "--encoder", tmp_path / "missing")
 
 
 def test_a_capped_table_is_spread_over_the_file_and_says_so(page, found):
@@ -80,8 +97,8 @@ def test_a_report_says_what_it_lacks(page, tmp_path):
     assert "No sentence was found" in of([detection(0, "Plain.", False)])
     assert "No sentence was found" in of([], only_counterfactuals=True)
     two = [detection(row, "If only.", row, topic=None) for row in range(2)]
-    assert "has no topics" in of(two) and "Too few words recur" in of(two, "--refit-topics")
-    without_summary = of(reviews(), summary=False)
+    assert "has no topics" in of(two, "--no-wishes") and "Too few words recur" in of(two, "--refit-topics")
+    without_summary = of(reviews(), "--no-wishes", summary=False)
     assert "own words are unknown" in without_summary and '<span class="word">battery' in without_summary
 
 
@@ -157,4 +174,4 @@ def test_what_detect_writes_becomes_a_report_and_the_same_rates_in_every_format(
     assert (overall["total"], overall["found"]) == (summary["sentences"], summary["counterfactuals"])
     command("report", tmp_path / "found.parquet")
     groupings = re.findall("<h3>By (.*?)</h3>", (tmp_path / "found.html").read_text("utf-8"))
-    assert groupings == ["product", "month", "stars", "language"] * 2
+    assert groupings == ["product", "language", "stars", "month"] * 2

@@ -46,3 +46,22 @@ def write_finds(path, documents, /, **stated):
 
 def read_lines(path):
     return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+def write_shop(path, **stated):
+    """Three categories with 50 reviews a month. Pockets are wished for in dresses, and a charger from May on."""
+    documents = []
+    for category in ("Coats", "Dresses", "Skirts"):
+        for month in range(1, 7):
+            texts = ["I wish it were longer."] * 4 + [
+                "I should have read the reviews.",
+                "I wish I had bought it sooner.",
+            ]
+            texts += ["I wish it had pockets."] * (5 if category == "Dresses" else 0)
+            texts += ["I wish it had a charger."] * (4 if month > 4 else 0)
+            for text in texts + [None] * (50 - len(texts)):
+                row = len(documents)
+                columns = {"Age": 61 + row % 3, "Positive Feedback Count": row % 4, "Title": f"Title {row}"}
+                columns |= {"Rating": 2 if text else 4, "Class Name": category, "Date": f"2025-{month:02}-15"}
+                documents.append((text, columns))
+    return write_finds(path, documents, **stated)

@@ -1,29 +1,31 @@
 """One run of `topic-cfd detect`: read, classify and write, a chunk at a time."""
 
-import logging
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
+from tqdm.auto import tqdm
 
 from ...errors import InputError, counted
+from ...formats.excel import Excel, check_row_limit
 from ...formats.schema import Columns, kept_columns
 from ...formats.summary import Counts, Skipped, Summary
 from ...formats.writers import Csv, Format, JsonLines, TerminalTable, format_name
+from ...model.label_prior import Prior
 from ...tables.documents import Texts, chunked, count_rows
+from ...tables.frames import Frame
 from ...tables.inputs import Paths, input_files
 from ...tables.table import quiet
-from ...text.sentences import SPLITTER_VERSION, is_blank
+from ...text.sentences import SPLITTER_VERSION, is_blank, split_sentences
 from .. import ready
 from ..detector import Detector
 from .output import SPLITTER, Output, resumable_file, standard_output
 from .processes import Processes
-
-logger = logging.getLogger(__name__)
+from .saved_scores import SavedScores
 
 _COUNTERFACTUAL = "counterfactual"
 
@@ -32,30 +34,46 @@ _COUNTERFACTUAL = "counterfactual"
 class BulkOptions:
     """What `topic-cfd detect` is asked to do, named after its flags."""
 
-    file: Paths | None
-    text: list[str] | None
-    text_column: str | None
-    encoding: str | None
-    keep_columns: str | None
-    split: bool
-    output: Path | None
-    format: str | None
-    only_counterfactuals: bool
-    restart: bool
-    model: str | None
-    engine: str
-    device: str | None
-    threshold: float | None
-    class_prior: str | None
+    file: Paths | Frame | None = None
+    text: list[str] | None = None
+    text_column: str | None = None
+    encoding: str | None = None
     sheet: str | None = None
+    keep_columns: str | None = None
+    split: bool = True
+    output: Path | None = None
+    format: str | None = None
     bom: bool = False
+    only_counterfactuals: bool = False
+    restart: bool = False
+    model: str | None = None
+    detector: Detector | None = None  # in place of `model`, for one that is open already
+    engine: str = "auto"
+    device: str | None = None
+    threshold: float | None = None
+    class_prior: Prior | None = None
+    progress: bool | None = None  # by default there is a bar in a terminal
+
+    def __post_init__(self) -> None:
+        is_tuned = (self.engine, self.device, self.threshold, self.class_prior) != ("auto", None, None, None)
+        if is_tuned and self.detector:
+            raise InputError("A Detector has its own engine, device, threshold and class_prior. Give them to it.")
 
 
-def detect_in_bulk(options: BulkOptions) -> None:
+def detect_in_bulk(
+    options: BulkOptions, scores: Path | None = None, check_columns: Callable[[list[str]], None] | None = None
+) -> Summary | None:
+    """Of several processes, only the first gets the summary.
+
+    Args:
+        options: What to do.
+        scores: A file that keeps each text's results for later runs.
+        check_columns: Is given the kept columns' names before the work starts, and may refuse them.
+    """
     processes = Processes()
 
     def open_detector() -> Detector:
-        return Detector(
+        return options.detector or Detector(
             options.model,
             engine=options.engine,
             threshold=options.threshold,
@@ -65,13 +83,19 @@ def detect_in_bulk(options: BulkOptions) -> None:
 
     if processes.index:
         processes.serve(open_detector)
-        return
+        return None
     with processes.leading():
-        _Job(options, processes, open_detector).run()
+        return _Job(options, processes, open_detector, check_columns).run(scores)
 
 
 class _Job:
-    def __init__(self, options: BulkOptions, processes: Processes, open_detector: Callable[[], Detector]) -> None:
+    def __init__(
+        self,
+        options: BulkOptions,
+        processes: Processes,
+        open_detector: Callable[[], Detector],
+        check_columns: Callable[[list[str]], None] | None,
+    ) -> None:
         """Mistakes in the files are reported first, because a model is slow to open."""
         self.options, self.processes = options, processes
         with quiet():
@@ -83,6 +107,10 @@ class _Job:
         # A table is for reading, so it shows only the columns that are asked for.
         wanted = "none" if name == "table" and options.keep_columns is None else options.keep_columns
         kept = kept_columns(self.texts, wanted)
+        if check_columns:
+            check_columns([column.name for column in kept])
+        if name == "xlsx" and not options.only_counterfactuals and self._can_read_twice():
+            self._check_sheet_size()
         self.detector = open_detector()
         processes.check_models(self.detector)
         labels = self.detector.label_names
@@ -92,20 +120,23 @@ class _Job:
         self.columns = Columns(self.detector.has_spans, kept)
         self.format = _open_format(name, self.columns, labels, options.bom)
 
-    def run(self) -> None:
+    def run(self, scores: Path | None) -> Summary:
         with self._open_output() as output:
-            self._write_rows(output)
+            self._write_rows(output, scores)
             for file, state in self.input_states.items():
                 if _file_state(file) != state:
                     raise InputError(f"{file} changed while it was being read. Run the command again.")
-            output.finish(self._summary(output.counts))
-        if self.options.output is not None:
-            counts = output.counts
-            logger.info(
-                f"Found {counted(counts.counterfactuals, 'counterfactual')} in {counted(counts.sentences, 'sentence')} "
-                f"of {counted(counts.documents, 'document')}. "
-                f"Wrote {counted(counts.rows_written, 'row')} to {self.options.output}."
-            )
+            summary = self._summary(output.counts)
+            output.finish(summary)
+        return summary
+
+    def _can_read_twice(self) -> bool:
+        return bool(self.options.file) and all(self.input_states.values())
+
+    def _check_sheet_size(self) -> None:
+        with quiet():
+            texts = (document.text for document in _open_texts(self.options).documents(is_blank))
+            check_row_limit(len(split_sentences(text)) if self.options.split else 1 for text in texts)
 
     def _open_output(self) -> AbstractContextManager[Output]:
         if self.options.output is None:
@@ -115,15 +146,21 @@ class _Job:
     def _settings(self) -> dict[str, Any]:
         """What another run must share to continue this one."""
         options, columns = self.options, self.texts.columns
-        return self.detector.identity() | {
-            "--threshold": options.threshold,
-            "--class-prior": None if options.class_prior is None else self.detector.class_prior,
-            "--no-split": not options.split,
-            SPLITTER: SPLITTER_VERSION if options.split else None,
+        return self._scoring_settings() | {
             "--only-counterfactuals": options.only_counterfactuals,
             "--bom": options.bom or None,
             "text column": columns[0] if len(columns) == 1 else list(columns),
             "set of kept columns": [[name, position, str(kind)] for name, position, kind in self.columns.kept],
+        }
+
+    def _scoring_settings(self) -> dict[str, Any]:
+        """All that decides the results of a text."""
+        options, arguments = self.options, self.detector.arguments
+        return self.detector.identity() | {
+            "--threshold": arguments["threshold"],
+            "--class-prior": None if arguments["class_prior"] is None else self.detector.class_prior,
+            "--no-split": not options.split,
+            SPLITTER: SPLITTER_VERSION if options.split else None,
         }
 
     def _summary(self, counts: Counts) -> Summary:
@@ -131,11 +168,11 @@ class _Job:
         text_column = ",".join(texts.table.columns[column] for column in texts.columns)
         return Summary(
             **asdict(counts),
-            model=options.model or ready.DEFAULT,
+            model=str(detector.arguments["model"] or ready.DEFAULT),
             origin=detector.origin,
             engine=detector.engine,
             labels=detector.label_names,
-            threshold=options.threshold,
+            threshold=detector.arguments["threshold"],
             class_prior=detector.class_prior,
             topic_words=detector.topic_words(),
             input=Path(texts.table.name).name,
@@ -146,12 +183,14 @@ class _Job:
             unreadable_rows=Skipped(texts.unreadable.places.count, texts.unreadable.rows),
         )
 
-    def _write_rows(self, output: Output) -> None:
+    def _write_rows(self, output: Output, scores: Path | None) -> None:
         options, counts = self.options, output.counts
         documents = self.texts.documents(is_blank)
         chunks = output.remaining(([one] for one in documents) if self.texts.is_typed else chunked(documents))
+        score = partial(self.processes.detect, self.detector, split=options.split)
+        scored = SavedScores(scores, self._scoring_settings()).scored(chunks, score) if scores else score(chunks)
         with self._progress_bar(counts.documents) as bar:
-            for chunk, findings in self.processes.detect(self.detector, chunks, options.split):
+            for chunk, findings in scored:
                 found = [(result, cells) for result, cells in findings if result["label"] == self.positive]
                 written = found if options.only_counterfactuals else findings
                 counts.documents += len({document.row for document in chunk})
@@ -167,9 +206,10 @@ class _Job:
         options, texts = self.options, self.texts
         rows_in_terminal = options.output is None and sys.stdout.isatty()
         shown = sys.stderr.isatty() and not (rows_in_terminal or options.text or texts.is_typed)
+        shown = shown if options.progress is None else options.progress
         total = (
             count_rows(options.file, options.text_column, options.encoding, options.sheet)
-            if shown and options.file and all(self.input_states.values())
+            if shown and options.file and self._can_read_twice()
             else None
         )
         done = documents_done + texts.empty.places.count + texts.unreadable.places.count
@@ -199,6 +239,8 @@ def _open_format(name: str, columns: Columns, labels: Sequence[str], bom: bool) 
         from ...formats.parquet import Parquet  # Arrow is slow to import
 
         return Parquet(columns)
+    if name == "xlsx":
+        return Excel(columns)
     if name == "table":
         return TerminalTable(columns, labels)
     return Csv(columns, bom) if name == "csv" else JsonLines(columns)

@@ -105,7 +105,7 @@ class Processes:
 
 def _bare(chunk: Chunk) -> Chunk:
     """Without cells, and numbered one by one, since a row with several text columns has several documents."""
-    return [Document(number, document.text) for number, document in enumerate(chunk, chunk[0].row)]
+    return [Document(chunk[0].row + place, document.text) for place, document in enumerate(chunk)]
 
 
 def _findings(chunk: Chunk, results: list[Result]) -> list[Finding]:

@@ -6,7 +6,10 @@ const byId = (id) => document.getElementById(id);
 const all = (selector) => [...document.querySelectorAll(selector)];
 const data = JSON.parse(byId("data").textContent);
 const filters = all("[data-filter]");
-const topicNames = new Map([...byId("topic").options].map((option) => [option.value, option.text]));
+const namesIn = (menu) => new Map([...menu.options].map((option) => [option.value, option.text]));
+const topicNames = namesIn(byId("topic"));
+const wishNames = namesIn(byId("wish"));
+const valuesOf = data.columns.map((column) => new Map(column.used.map((code, place) => [code, column.values[place]])));
 let matches = [];
 let page = 0;
 let searchable = null;
@@ -16,25 +19,30 @@ function folded(text) {
   return text.normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f]/g, "").normalize("NFC");
 }
 
+function cells(index) {
+  return data.columns.map((column, place) => valuesOf[place].get(column.codes[index]));
+}
+
 function searchableTexts() {
-  const columns = data.columns.map((column) => ({ codes: column.codes, values: column.values.map(folded) }));
-  return data.parts.map((parts, index) => {
-    const sentence = folded(parts.map(([, text]) => text).join(""));
-    return [sentence, ...columns.map((column) => column.values[column.codes[index]])].join("\n");
-  });
+  return data.parts.map((parts, index) => folded([parts.map(([, text]) => text).join(""), ...cells(index)].join("\n")));
 }
 
 function select() {
   const terms = folded(byId("search").value).split(/\s+/).filter(Boolean);
   if (terms.length) searchable ??= searchableTexts();
-  const conditions = [[byId("topic"), data.topic], ...filters.map((menu, place) => [menu, data.filters[place].codes])]
+  const conditions = filters.map((menu, place) => [menu, data.columns[place].codes])
+    .concat([[byId("wish"), data.wish], [byId("topic"), data.topic]])
     .filter(([menu]) => menu.value !== "")
     .map(([menu, codes]) => [Number(menu.value), codes]);
-  const direction = Number(byId("order").value);
+  const order = byId("order").value;
+  const byProbability = (first, second) => data.probability[first] - data.probability[second];
+  const compare = order === "wish"
+    ? (first, second) => data.wish[first] - data.wish[second] || byProbability(second, first)
+    : (first, second) => Number(order) * byProbability(first, second);
   matches = [...data.row.keys()]
     .filter((index) => conditions.every(([wanted, codes]) => codes[index] === wanted))
     .filter((index) => terms.every((term) => searchable[index].includes(term)))
-    .sort((first, second) => direction * (data.probability[first] - data.probability[second]));
+    .sort(compare);
   show(0);
 }
 
@@ -51,16 +59,16 @@ function withLanguage(node) {
 }
 
 function tableRow(index) {
-  const parts = data.parts[index].map(([kind, text]) =>
-    kind ? Object.assign(element("mark", kind, text), { title: kind }) : text);
+  const parts = data.parts[index].map(([kind, text]) => (kind ? element("mark", kind, text) : text));
   const topic = element("td", "number", data.topic[index] < 0 ? "–" : data.topic[index]);
   topic.title = topicNames.get(String(data.topic[index])) ?? "";
   return element("tr", "",
-    element("td", "number", data.row[index]),
     withLanguage(Object.assign(element("td", "sentence", ...parts), { dir: "auto" })),
-    element("td", "number", data.probability[index].toFixed(3)),
+    ...(byId("wish").hidden ? [] : [element("td", "value", wishNames.get(String(data.wish[index])))]),
     ...(byId("topic").hidden ? [] : [topic]),
-    ...data.columns.map((column) => element("td", "value", column.values[column.codes[index]])));
+    ...cells(index).map((cell) => element("td", "value", cell)),
+    element("td", "number", `${Math.round(100 * data.probability[index])}%`),
+    element("td", "number", data.row[index]));
 }
 
 function show(wanted) {
@@ -79,8 +87,12 @@ function chooseUnit(unit) {
   for (const block of all("[data-unit]")) block.hidden = block.dataset.unit !== unit;
 }
 
-function chooseTopic(topic) {
-  for (const control of [byId("search"), ...filters]) control.value = "";
+// A link names a wish or a topic, and may name the group that it stands in.
+function follow({ wish = "", topic = "", within = "{}" }) {
+  const groups = JSON.parse(within);
+  filters.forEach((menu, place) => (menu.value = groups[place] ?? ""));
+  byId("search").value = "";
+  byId("wish").value = wish;
   byId("topic").value = topic;
   select();
 }
@@ -90,7 +102,7 @@ for (const menu of all("select")) menu.addEventListener("change", select);
 byId("previous").addEventListener("click", () => show(page - 1));
 byId("next").addEventListener("click", () => show(page + 1));
 for (const button of all("[data-choose]")) button.addEventListener("click", () => chooseUnit(button.dataset.choose));
-for (const link of all("[data-topic]")) link.addEventListener("click", () => chooseTopic(link.dataset.topic));
-all("blockquote").forEach(withLanguage);
+for (const link of all("[data-wish], [data-topic]")) link.addEventListener("click", () => follow(link.dataset));
+all("blockquote, q").forEach(withLanguage);
 byId("legend").hidden = !data.parts.some((parts) => parts.some(([kind]) => kind));
 select();

@@ -1,0 +1,194 @@
+"""What the page and the workbook both show of a detection output: its groupings, its wishes, and how to read them."""
+
+import calendar
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import Self
+
+from ..data.labels import COUNTERFACTUAL_LABELS
+from ..errors import InputError, counted
+from ..estimation.grouping import NO_DATE, cluster_column, named_column
+from ..estimation.suggestions import is_rating, suggested_groupings, suggested_timeline
+from ..formats.detections import Column, Detections
+from ..tables.frames import Frame
+from ..wish_ranking.ranking import rank_wishes
+from ..wish_ranking.results import PRODUCT, Ranking
+from ..wish_ranking.trends import LEAST_TESTED, crossed_columns
+
+logger = logging.getLogger(__name__)
+
+TOP = 10  # wishes
+_MOST_TOPICS = 100
+_MOST_SUGGESTED_BREAKDOWNS = 2
+_REVIEW = re.compile("review|rezension|bewertung|レビュー", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class ReportOptions:
+    """The options of `topic-cfd report`."""
+
+    title: str | None = None
+    by: Sequence[str] = ()
+    show: Sequence[str] = ()
+    cluster: str | None = None
+    sample: Sequence[Path | Frame] = ()
+    max_rows: int = 50_000
+    wishes: bool = True
+    rating: str | None = None
+    groups: Path | None = None
+    save_groups: Path | None = None
+    encoder: str | None = None
+    refit_topics: bool = False
+    num_topics: int | None = None
+    model: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.max_rows < 0:
+            raise InputError(f"--max-rows must be 0 or more, not {self.max_rows}.")
+        if not self.refit_topics and (self.num_topics is not None or self.model is not None):
+            raise InputError("--num-topics and --model are for --refit-topics. Add it, or leave them out.")
+        if self.num_topics is not None and not 2 <= self.num_topics <= _MOST_TOPICS:
+            raise InputError(f"--num-topics must be from 2 to {_MOST_TOPICS}, not {self.num_topics}.")
+        if self.shapes_wishes and not self.wishes:
+            raise InputError("--rating, --groups and --encoder are for the wishes. Leave them out, or --no-wishes.")
+
+    @property
+    def shapes_wishes(self) -> bool:
+        return any((self.rating, self.groups, self.save_groups, self.encoder))
+
+
+@dataclass(frozen=True)
+class Analysis:
+    detections: Detections
+    ranking: Ranking | None
+    groupings: list[Column]
+    shown: Sequence[Column] = ()  # the other columns that the user asked to see
+    no_ranking: str | None = None  # why wishes could not be ranked
+
+    @classmethod
+    def of(cls, detections: Detections, options: ReportOptions, needs_wishes: bool = False) -> Self:
+        groupings, breakdowns = _groupings(detections, options)
+        shown = [named_column(detections, name, "--show") for name in options.show]
+        needs_wishes = needs_wishes or options.shapes_wishes
+        if not needs_wishes and not (options.wishes and detections.label == COUNTERFACTUAL_LABELS[1]):
+            return cls(detections, None, groupings, shown)
+        try:
+            passed_on = {
+                name: getattr(options, name) for name in ("rating", "cluster", "groups", "save_groups", "encoder")
+            }
+            return cls(detections, rank_wishes(detections, by=breakdowns, **passed_on), groupings, shown)
+        except InputError as error:
+            if needs_wishes:
+                raise
+            # Without a network the encoder may be out of reach, and the rest of the page is still of use.
+            logger.warning(f"The report has no wishes. {error}")
+            return cls(detections, None, groupings, shown, "The sentence encoder that groups them was not available.")
+
+    @property
+    def source(self) -> str:
+        """Without its folder, because reports get passed on."""
+        stated = (self.detections.summary and self.detections.summary.input) or "-"
+        return PurePath(self.detections.name if stated == "-" else stated).name
+
+    @property
+    def noun(self) -> str:
+        """What readers call a document."""
+        summary, has_ratings = self.detections.summary, any(map(is_rating, self.detections.columns.values()))
+        return "review" if has_ratings or _REVIEW.search(f"{self.source} {summary and summary.text_column}") else "text"
+
+    @property
+    def scope(self) -> str:
+        """Such as "1,500 reviews in reviews.xlsx, Jan 2025 to Jun 2025"."""
+        size = self.ranking.documents if self.ranking else None
+        periods = next(([value for value in by.values if value != NO_DATE] for by in self.groupings if by.period), [])
+        span = " to ".join(dict.fromkeys(map(period_name, periods[:1] + periods[-1:])))
+        return ", ".join(filter(None, [f"{counted(size, self.noun)} in {self.source}" if size else self.source, span]))
+
+    @property
+    def terms(self) -> str:
+        """Which detector it was, and what it may be used for if that is known."""
+        summary = self.detections.summary
+        if summary is None:
+            return "The detector and its terms are unknown, because the summary file is missing."
+        return str(summary.origin) if summary.origin else f"The detector is the model “{_model_name(summary.model)}”."
+
+    def title_of(self, columns: Sequence[str]) -> str:
+        titles = {by.name: by.title for by in self.groupings}
+        return " and ".join(titles[name] for name in columns)
+
+    def notes(self) -> Iterator[tuple[str, str]]:
+        """What a reader of the wishes needs to know, each with a few words that lead it."""
+        yield (
+            "Plain complaints are not counted.",
+            "“I wish it were shorter” counts and “too long” does not, so more people may have a problem than shown.",
+        )
+        yield (
+            "Software found and grouped the sentences.",
+            "It misses some and misplaces others, so read a wish’s sentences before you act on it.",
+        )
+        if self.ranking and any(0 < wish.documents < LEAST_TESTED for wish in self.ranking.of_kind(PRODUCT)[:TOP]):
+            yield (
+                "Rare wishes are only hints.",
+                f"A group of fewer than {LEAST_TESTED} {self.noun}s may be mixed, and its rank means little.",
+            )
+        if self.ranking and self.ranking.documents:
+            yield (
+                "A likely range allows for chance.",
+                "It is a 95% interval. Wishes whose ranges overlap much could change places.",
+            )
+        if self.ranking and any(breakdown.comparisons for breakdown in self.ranking.breakdowns):
+            yield (
+                "Only clear differences are labelled.",
+                "“Rising” or “more common” means that chance is an unlikely cause, however many things were compared.",
+            )
+
+    def facts(self) -> dict[str, str]:
+        facts = {"Input": self.source, "Software": self.terms}
+        if len(self.detections.paths) > 1:
+            facts["Detections"] = self.detections.name
+        summary = self.detections.summary
+        if summary is None:
+            return facts | {"Summary file": "missing, so a filtered or cut output would go unnoticed"}
+        if summary.origin and summary.origin.fine_tuned:
+            facts["Model"] = _model_name(summary.model)
+        if summary.threshold is not None:
+            facts["Threshold"] = f"A sentence counts if the detector is at least {100 * summary.threshold:g}% sure."
+        if summary.class_prior and len(summary.class_prior) == 2:
+            facts["Assumption"] = f"The detector expects {100 * summary.class_prior[1]:.3g}% of sentences to count."
+        skipped = {"empty row": summary.empty_rows.count, "unreadable row": summary.unreadable_rows.count}
+        if any(skipped.values()):
+            facts["Not read"] = ", ".join(counted(count, kind) for kind, count in skipped.items() if count)
+        return facts
+
+
+def period_name(period: str) -> str:
+    """2025-04 as Apr 2025, and 2025-Q2 as Q2 2025."""
+    if match := re.fullmatch(r"(\d{4})-(?:(0[1-9]|1[0-2])|(Q\d))", period):
+        return f"{match[3] or calendar.month_abbr[int(match[2])]} {match[1]}"
+    return period
+
+
+def asked_groupings(detections: Detections, by: Sequence[str]) -> list[Column]:
+    """Each column once, also of those that are crossed."""
+    return list({column.name: column for wanted in by for column in crossed_columns(detections, wanted)}.values())
+
+
+def _groupings(detections: Detections, options: ReportOptions) -> tuple[list[Column], list[str]]:
+    """The columns that rates are given by, and what wishes are ranked within. Dates come unasked, for the trends."""
+    cluster = cluster_column(detections, options.cluster)
+    if options.by:
+        groupings, breakdowns = asked_groupings(detections, options.by), list(options.by)
+    else:
+        groupings = suggested_groupings(detections, cluster)
+        breakdowns = [by.name for by in groupings if not is_rating(by)][:_MOST_SUGGESTED_BREAKDOWNS]
+    timeline = next((by for by in groupings if by.period), None)
+    if timeline is None and (timeline := suggested_timeline(detections)):
+        groupings.append(timeline)
+    return groupings, list(dict.fromkeys([*breakdowns, *([timeline.name] if timeline else [])]))
+
+
+def _model_name(model: str) -> str:
+    return PurePath(model).name if PurePath(model).is_absolute() else model

@@ -1,0 +1,115 @@
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from support.bulk import json_lines
+from support.sheets import sheets
+from support.tiny import corpus
+
+from modeling_topic_cfd import Detector
+from modeling_topic_cfd.cli.main import main
+from modeling_topic_cfd.tables import documents
+
+TEXTS = list(dict.fromkeys(corpus(60)["text"]))[:40]
+REVIEWS = pd.DataFrame({"review": TEXTS, "category": ["kitchen", "garden"] * 20, "age": [71, 72] * 20})
+FOUND = "reviews.analysis/data/found.jsonl"
+
+
+@pytest.fixture
+def flags(checkpoint, sentence_encoder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(documents, "CHUNK_SIZE", 8)
+    REVIEWS[:30].to_excel("reviews.xlsx", index=False)
+    return ["--model", str(checkpoint), "--engine", "torch", "--encoder", str(sentence_encoder)]
+
+
+@pytest.fixture
+def scored(monkeypatch):
+    """Every text that reaches the detector."""
+    texts, detect = [], Detector.detect_documents
+
+    def counting(detector, chunk, split):
+        texts.extend(document.text for document in chunk)
+        return detect(detector, chunk, split)
+
+    monkeypatch.setattr(Detector, "detect_documents", counting)
+    return texts
+
+
+def assert_as_from_detect(command, flags, *files):
+    command("detect", *files, *flags[:4], "--output", "plain.jsonl")
+    expected = [row | {"probability": pytest.approx(row["probability"], abs=1e-5)} for row in json_lines("plain.jsonl")]
+    assert json_lines(FOUND) == expected
+
+
+def test_one_command_writes_the_report_and_the_workbook(command, flags):
+    printed = command("analyze", "reviews.xlsx", *flags)
+    assert "reviews.analysis/report.html and reviews.analysis/wishes.xlsx" in printed.err
+    book, page = sheets("reviews.analysis/wishes.xlsx"), Path("reviews.analysis/report.html").read_text("utf-8")
+    found = [row["sentence"] for row in json_lines(FOUND) if row["label"] == "counterfactual"]
+    assert sorted(row["Sentence"] for row in book["Sentences"]) == sorted(found) != []
+    assert list(book["Sentences"][0]) == ["Sentence", "Wish", "Kind", "category", "Row"]
+    assert "30 reviews in reviews.xlsx" in page and "The detector is the model “cfd-v0.1”." in page
+    assert_as_from_detect(command, flags, "reviews.xlsx")
+
+
+def test_only_new_text_is_scored_when_the_file_grows_or_another_is_added(command, flags, scored):
+    command("analyze", "reviews.xlsx", *flags)
+    REVIEWS[:35][::-1].to_excel("reviews.xlsx", index=False)
+    assert "Scored 5 new texts. The other 30" in command("analyze", "reviews.xlsx", *flags).err
+    REVIEWS[35:].to_csv("next.csv", index=False)
+    command("analyze", "reviews.xlsx", "next.csv", *flags)
+    assert sorted(scored) == sorted(TEXTS)
+    assert json.loads(Path(f"{FOUND}.summary.json").read_text())["documents"] == 40
+    assert_as_from_detect(command, flags, "reviews.xlsx", "next.csv")
+
+
+def test_another_threshold_scores_anew(command, flags, scored):
+    command("analyze", "reviews.xlsx", *flags)
+    command("analyze", "reviews.xlsx", *flags, "--threshold", 1e-9)
+    assert len(scored) == 60 and {row["label"] for row in json_lines(FOUND)} == {"counterfactual"}
+
+
+def test_an_interrupted_run_carries_on(command, flags, scored, monkeypatch):
+    counting = Detector.detect_documents
+
+    def interrupted(*arguments):
+        if len(scored) == 16:
+            raise KeyboardInterrupt
+        return counting(*arguments)
+
+    monkeypatch.setattr(Detector, "detect_documents", interrupted)
+    assert main(["analyze", "reviews.xlsx", *flags]) == 130
+    monkeypatch.setattr(Detector, "detect_documents", counting)
+    command("analyze", "reviews.xlsx", *flags)
+    assert scored == TEXTS[:30]
+    assert_as_from_detect(command, flags, "reviews.xlsx")
+
+
+def test_a_folder_is_read_without_the_results_in_it(command, flags, tmp_path):
+    command("analyze", "reviews.xlsx", *flags)
+    assert "of 30 documents" in command("analyze", tmp_path, *flags, "--output", "reviews.analysis").err
+
+
+@pytest.mark.parametrize(
+    ("wrong", "message"),
+    [
+        ("--by colour", "Name one of: 'category', 'age'"),
+        ("--by category,age:decade", "Dates take :day"),
+        ("--show name", "--show name: the input has no such column"),
+        ("--groups none.yaml", "no such file"),
+        ("--output page.html", "name a folder"),
+        ("--output .", "holds something other than wishes"),
+    ],
+)
+def test_mistakes_are_refused_before_anything_is_scored(wrong, message, refusal, flags, scored):
+    REVIEWS.to_excel("wishes.xlsx")
+    assert message in refusal("analyze", "reviews.xlsx", *flags, *wrong.split())
+    assert scored == []
+
+
+def test_damaged_scores_are_named(command, refusal, flags):
+    command("analyze", "reviews.xlsx", *flags)
+    Path("reviews.analysis/data/scores.sqlite").write_text("not a database " * 100)
+    assert "scores.sqlite cannot be used" in refusal("analyze", "reviews.xlsx", *flags)
