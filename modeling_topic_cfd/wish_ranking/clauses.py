@@ -69,7 +69,7 @@ _BREAK = pattern(
 )
 # In "if it had pockets I'd keep it" no mark ends the condition.
 _CONSEQUENCE = pattern(rf"(?<=\S+ \S+ \S+) (?:{_PRONOUN}|the \w+)(?: {ADVERB})?(?:'d| would| might| may| think| doubt)")
-_HYPOTHETICAL = any_of(r"(would|could|should|might)(n't|'ve)? \w+'d wish\w* (hätte|wäre|würde)n?")
+_HYPOTHETICAL = any_of(r"(would|could|should|might)(n't|'ve)? \p{Latin}+'d wish\w* (hätte|wäre|würde)n?")
 _WITHOUT_VERB = any_of("an? with without")
 _LONGEST_PART = 300
 

@@ -1,6 +1,7 @@
 """What a sentence wishes for, in as few words as say it."""
 
 from collections.abc import Set
+from itertools import islice
 from typing import NamedTuple
 
 from ..model.spans import Span
@@ -37,6 +38,7 @@ _NAME_START = pattern(
 _NAME_END = pattern(r" (?:\w+ ){0,3}(?:better|besser)\b|[れっ](?:ば|たら)")
 _SIZE_STEPS = {"bigger": UP, "smaller": DOWN}
 _MOST_WORDS = 4
+_MOST_CLAUSES = 20  # each is read against the whole sentence, which may be a whole document
 
 
 class Gist(NamedTuple):
@@ -50,7 +52,7 @@ class Gist(NamedTuple):
 def gist_of(sentence: str, antecedent: Span | None = None, products: Set[str] = frozenset()) -> Gist:
     """`products` has the words for the product itself."""
     sentence, first = sentence.translate(_PLAIN), None
-    for clause in wish_clauses(sentence, antecedent):
+    for clause in islice(wish_clauses(sentence, antecedent), _MOST_CLAUSES):
         gist = _read(sentence, clause, products)
         if gist.kind != OTHER:
             return gist
