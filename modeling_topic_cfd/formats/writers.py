@@ -137,7 +137,10 @@ def format_name(output: Path | None, asked: str | None, input_files: Iterable[st
         raise InputError(f"--output {output} is the input file. Name another.")
     name = _EXTENSIONS.get(output.suffix.lower())
     if name is None:
-        raise InputError(f"--output {output}: name a .jsonl, .csv, .parquet or .xlsx file.")
+        raise InputError(
+            f"--output {output}: the results are JSON Lines, CSV, Parquet or Excel. "
+            "Name a .jsonl, .csv, .parquet or .xlsx file."
+        )
     if asked not in (None, name):
         raise InputError(f"--format {asked} is for standard output. {output} gets its format from its extension.")
     return name
