@@ -142,7 +142,7 @@ class Analysis:
         if self.ranking and any(breakdown.comparisons for breakdown in self.ranking.breakdowns):
             yield (
                 "Only clear differences are labelled.",
-                "“Rising” or “more common” means that chance is an unlikely cause, however many things were compared.",
+                "“Rising” and “more common” have passed a test that allows for the number of comparisons.",
             )
 
     def facts(self) -> dict[str, str]:

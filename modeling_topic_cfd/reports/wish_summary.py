@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from ..estimation.dates import PERIODS
 from ..estimation.grouping import NO_DATE
+from ..tables.columns import name_key
 from ..wish_ranking.results import PRODUCT, Breakdown, Find, Ranking, Rise, Slice, Standing, Wish
 from ..wish_ranking.trends import LEAST_TESTED
 from .analysis import TOP, period_name
@@ -17,7 +18,7 @@ _MOST_PERIODS = 36
 _MOST_NAMED_GROUPS = 2
 _QUOTE_LENGTH, _LEAD_IN = 80, 24
 _CLAUSE_BREAK = re.compile("[,.;!] |[、。]| (?=but |and )")
-_LATIN = re.compile("[a-z]{3}", re.IGNORECASE)
+_QUOTE_CANDIDATES = 12
 _THIN_PERIOD = 0.25  # of the usual number of documents
 
 
@@ -136,9 +137,9 @@ def comparisons(ranking: Ranking, asked: Sequence[str]) -> Iterator[Comparison]:
             cards.sort(key=lambda card: -(card.part.documents or 0))
         shown = cards[-_MOST_CARDS:] if breakdown is timeline(ranking) else cards[:_MOST_CARDS]
         if shown:
-            # One review among three would dwarf every other bar.
+            # A few reviews in a tiny group would dwarf every other bar.
             shares = [
-                (each.here.documents > 1, each.here.share.value)
+                (each.here.documents >= LEAST_TESTED, each.here.share.value)
                 for card in shown
                 for each in card.top
                 if each.here.share
@@ -146,17 +147,26 @@ def comparisons(ranking: Ranking, asked: Sequence[str]) -> Iterator[Comparison]:
             yield Comparison(breakdown.columns, shown, len(cards) - len(shown), max(shares, default=(0, 1))[1])
 
 
-def short_quotes(wish: Wish) -> list[str]:
-    """Each for one line. First come those in the script of the wish's name, and those that fit whole."""
+def quotes(wish: Wish) -> list[Find]:
+    """Typical finds. Those with a word of the wish's name come first, as they are in its language, and short ones."""
+    words = [word for word in wish.name.casefold().rstrip("…").split() if len(word) > 3]
 
     def demerits(find: Find) -> tuple[bool, bool]:
-        return bool(_LATIN.search(find.sentence)) != bool(_LATIN.search(wish.name)), len(find.sentence) > _QUOTE_LENGTH
+        return not any(word in find.sentence.casefold() for word in words), len(find.sentence) > _QUOTE_LENGTH
 
-    return list(map(excerpt, sorted(wish.quotes, key=demerits)))
+    chosen: list[Find] = []
+    for find in sorted([*wish.quotes, *wish.finds[:_QUOTE_CANDIDATES]], key=demerits):
+        if all(find.row != other.row and name_key(find.sentence) != name_key(other.sentence) for other in chosen):
+            chosen.append(find)
+    return chosen[: len(wish.quotes)]
+
+
+def short_quotes(wish: Wish) -> list[str]:
+    return list(map(excerpt, quotes(wish)))
 
 
 def excerpt(find: Find) -> str:
-    """Whole words of the sentence around its wish. Exports from the web write "ä" as "&auml;"."""
+    """One line of the sentence, around its wish. Exports from the web write "ä" as "&auml;"."""
     sentence, (first, last) = find.sentence, find.clause
     start = 0
     if last > _QUOTE_LENGTH:
