@@ -72,6 +72,7 @@ nav:
       - Training options: docs/training-options.md
       - Input data: docs/data.md
       - Sentence splitting: docs/sentences.md
+      - Languages: docs/languages.md
       - Output files: docs/outputs.md
       - Checkpoints: docs/checkpoints.md
       - Compatibility: docs/compatibility.md

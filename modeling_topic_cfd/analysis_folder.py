@@ -9,7 +9,7 @@ from typing import Any
 
 from .errors import InputError, listed
 from .estimation.dates import PERIODS
-from .estimation.grouping import DOCUMENT
+from .estimation.grouping import DOCUMENT, LANGUAGE
 from .files import ANALYSIS_ENDING, named_after, write_whole
 from .formats.detections import Detections
 from .formats.result_files import check_result_file
@@ -83,7 +83,7 @@ def _folder(file: Paths | Frame, output: Path | None) -> Path:
 
 
 def _check_columns(wanted: ReportOptions, columns: Sequence[str]) -> None:
-    known = {name_key(name) for column in columns for name in (column, column.removeprefix("input_"))}
+    known = {name_key(name) for column in columns for name in (column, column.removeprefix("input_"), LANGUAGE)}
 
     def is_known(name: str) -> bool:
         column, _, period = name.rpartition(":")
@@ -95,5 +95,4 @@ def _check_columns(wanted: ReportOptions, columns: Sequence[str]) -> None:
     for flag, name in asked:
         if not is_known(name.strip()) and (flag, name) != ("--cluster", DOCUMENT):
             periods = f" Dates take :{', :'.join(PERIODS)}." * (":" in name)
-            others = f"Name one of: {listed(columns)}" if columns else "It has only the text"
-            raise InputError(f"{flag} {name}: the input has no such column. {others}.{periods}")
+            raise InputError(f"{flag} {name}: the input has no such column. Name one of: {listed(columns)}.{periods}")

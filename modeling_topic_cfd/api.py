@@ -8,7 +8,7 @@ from .errors import InputError
 from .estimation.grouping import cluster_column, group_by
 from .estimation.labelled_sample import read_samples
 from .estimation.rates import Rates, check_rates_file, check_versus, rates_by, write_rates
-from .estimation.sample import Design, Drawn, draw_sample, refuse_to_replace, write_sample
+from .estimation.sample import Drawn, draw_sample, refuse_to_replace, sample_design, write_sample
 from .files import check_output, named_after, write_whole
 from .formats.detections import UNITS, Detections, output_paths
 from .formats.workbook import is_workbook
@@ -79,8 +79,7 @@ def sample(
     if output:
         check_output(output, (".csv", ".xlsx"), output_paths(file))
         refuse_to_replace(output)
-    detections = Detections(file)
-    drawn = draw_sample(Design(detections, unit, group_by(detections, by) if by else None), size, seed)
+    drawn = draw_sample(sample_design(Detections(file), unit, by, size), size, seed)
     if output:
         write_sample(drawn, output)
     return drawn

@@ -17,7 +17,7 @@ from .errors import InputError
 from .formats.cell_types import typed
 from .formats.records import read_records
 from .formats.result_files import filled_fields
-from .formats.schema import OWN_COLUMNS, flat_record, kept_columns
+from .formats.schema import DETECTED_LANGUAGE, OWN_COLUMNS, flat_record, kept_columns
 from .formats.summary import SUMMARY_ATTRIBUTE
 from .inference.bulk.job import BulkOptions, detect_in_bulk
 from .inference.detector import Detector
@@ -57,12 +57,13 @@ def detect(
         only_counterfactuals: Whether to leave out the other sentences. Rates need them, though.
         output: A file to write as well. An interrupted run with one carries on when it is called again.
         progress: Whether to show a progress bar.
-        **options: `split`, `sheet`, `encoding` and `restart`. Unless `model` is a `Detector`, also `engine`,
-            `threshold`, `class_prior` and `device`.
+        **options: `split`, `language`, `sheet`, `encoding` and `restart`. Unless `model` is a `Detector`, also
+            `engine`, `threshold`, `class_prior` and `device`.
 
     Returns:
-        A row for each sentence, with the index and the other columns of its input row. `row` is that row's position.
-            `attrs["summary"]` has the counts, the detector and its terms, which the other functions read.
+        A row for each sentence, with the index, the other columns and the `detected_language` of its input row. `row`
+            is that row's position. `attrs["summary"]` has the counts, the detector and its terms, which the other
+            functions read.
 
     Examples:
         >>> found = detect(pd.read_csv("reviews.csv"))
@@ -83,7 +84,7 @@ def detect(
         )
         summary = detect_in_bulk(asked)
         assert summary is not None
-        found = _detections(path, summary.kept_columns or [])
+        found = _detections(path, [*(summary.kept_columns or []), *[DETECTED_LANGUAGE] * bool(summary.languages)])
     if isinstance(source, Frame):
         with quiet():
             kept = kept_columns(Texts.open(source, text_names), kept_names)
@@ -93,6 +94,8 @@ def detect(
             if position < rows.shape[1]:
                 found[name] = rows.iloc[:, position].array
         summary.kept_columns = [column.name for column in kept]
+        if summary.languages:
+            found[DETECTED_LANGUAGE] = found.pop(DETECTED_LANGUAGE).array  # last, as in a file
     found.attrs[SUMMARY_ATTRIBUTE] = summary.as_json()
     return found
 
@@ -165,7 +168,8 @@ def sample(
         found: What `detect` returned, or a file that it wrote.
         size: How many sentences or documents to draw.
         unit: Whose rate is to be corrected: `"sentence"` or `"document"`.
-        by: A column whose groups are drawn from equally, such as languages.
+        by: A column whose groups are drawn from equally, or `"none"`. By default the detected languages, if there are
+            several and the input has no column of languages.
         seed: The seed of the draw.
         output: A new .xlsx or .csv file to write as well.
     """

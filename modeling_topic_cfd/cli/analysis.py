@@ -48,7 +48,11 @@ def add_sample_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--unit", choices=("sentence", "document"), default="sentence", help="the rate to correct (default: sentence)"
     )
-    parser.add_argument("--by", metavar="COLUMN", help=f"draw evenly from these groups, such as languages: {BY_HELP}")
+    parser.add_argument(
+        "--by",
+        metavar="COLUMN",
+        help=f"draw evenly from these groups: {BY_HELP}; or none (default: detected languages)",
+    )
     parser.add_argument("--seed", type=int, default=0, help="default: 0")
     parser.set_defaults(command=sample)
 
@@ -62,7 +66,7 @@ def sample(options: argparse.Namespace) -> None:
     drawn = api.sample(files, output=output, **given(options, "size", "unit", "by", "seed"))
     whole = f" of {counted(drawn.units, 'document')}" if options.unit == "document" else ""
     command = ["topic-cfd", "rates", *map(str, files), "--sample", str(output)]
-    command += ["--by", options.by] if options.by else []
+    command += ["--by", drawn.by] if drawn.by else []
     print(
         f"Wrote {counted(len(drawn.lines), 'sentence')}{whole} to {output}. Fill the column 'label' from the top, "
         f"with 1 for {drawn.label} and 0 otherwise. The manual's labelling guide "

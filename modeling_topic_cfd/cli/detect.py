@@ -59,6 +59,7 @@ def add_reading_options(reading: argparse._ArgumentGroup) -> None:
     )
     reading.add_argument("--sheet", metavar="NAME", help="a workbook's sheet, or all (default: the one with the texts)")
     reading.add_argument("--encoding", metavar="NAME", help="of a text file, such as cp1252 (default: detected)")
+    reading.add_argument("--language", metavar="CODE", help="of all the texts, such as de (default: detected for each)")
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:

@@ -41,25 +41,27 @@ class Correction:
     recall: Estimates
 
 
-def correct(found: np.ndarray, group: np.ndarray, counts: GroupCounts, labels: Labels, pool: bool = True) -> Correction:
+def correct(
+    found: np.ndarray, group: np.ndarray, counts: GroupCounts, labels: Labels, pool: np.ndarray | bool = True
+) -> Correction:
     """Each group from its own labels where it has enough, and otherwise from the error rates of the whole sample.
 
-    Without `pool`, for groups whose error rates are known to differ, a few own labels are better than that.
+    `pool` is false for groups whose error rates are known to differ. There a few own labels are better than that.
     """
     labelled = np.bincount(group[labels.chosen], minlength=len(counts.total))
     whole = len(counts.total) == 1
-    least = LEAST_OWN_LABELS if pool else _LEAST_UNPOOLED_LABELS
+    pool = np.broadcast_to(pool, len(labelled))
+    least = np.where(pool, LEAST_OWN_LABELS, _LEAST_UNPOOLED_LABELS)
     candidates = np.flatnonzero((labelled >= np.minimum(least, counts.total)) | whole)
     cells = _Cells(found, group, candidates, labels)
-    usable = (cells.unseen_share <= _MOST_UNSEEN) | whole | (not pool)
+    usable = (cells.unseen_share <= _MOST_UNSEEN) | whole | ~pool[candidates]
     corpus = _Cells(found, np.zeros(len(found), int), np.zeros(1, int), labels)
     caught, missed = (corpus.true_share(strata, finite=False) for strata in (corpus.is_found, ~corpus.is_found))
     sizes = _true_effective_size(counts, found.mean(), caught.value[0], missed.value[0])
     own = _with_corpus_noise(cells.true_share(), sizes[candidates])
 
-    rates, precision, recall = (Estimates(*unknown) for unknown in np.full((3, 3, len(labelled)), np.nan))
-    if pool:
-        rates = _pooled(counts.rates, found.mean(), caught, missed)
+    precision, recall = (Estimates(*unknown) for unknown in np.full((2, 3, len(labelled)), np.nan))
+    rates = Estimates(*np.where(pool, _pooled(counts.rates, found.mean(), caught, missed), np.nan))
     method = np.where(np.isnan(rates.value), NONE, POOLED)
     method[candidates[usable]] = OWN
     accuracy = _precision_and_recall(cells, counts.rates.value[candidates])

@@ -9,14 +9,15 @@ import numpy as np
 
 from ..errors import InputError, counted, listed
 from ..formats.detections import Column, Detections
+from ..formats.schema import DETECTED_LANGUAGE
 from ..tables.columns import name_key
 from .dates import PERIODS, parse_dates
 
 logger = logging.getLogger(__name__)
 
 
-EMPTY, NO_DATE = "(empty)", "(no date)"
-DOCUMENT = "document"
+EMPTY, NO_DATE, OTHER = "(empty)", "(no date)", "(other)"
+DOCUMENT, LANGUAGE = "document", "language"
 _AUTHOR_NAME = re.compile(
     r"(author|user|reviewer|customer|writer|autor|verfasser|kunde|nutzer|投稿者|著者|ユーザー)(id|name|名)?"
 )
@@ -29,6 +30,8 @@ _LEAST_MEAN_DOCUMENTS = 20  # of a period that is chosen unasked
 _LEAST_MONTHS = 4  # that show a trend
 LONGEST_VALUE = 120
 _PROBED_VALUES = 200
+# Mistakes of identification would otherwise be dozens of tiny groups, each with a claim on a sample.
+_LEAST_LANGUAGE_SHARE = 0.01
 
 
 def group_by(detections: Detections, wanted: str) -> Column:
@@ -39,6 +42,10 @@ def group_by(detections: Detections, wanted: str) -> Column:
     name, _, period = wanted.rpartition(":")
     if not name or _match(detections, wanted):
         column = named_column(detections, wanted, "--by")
+        if _is_detected(detections, column):
+            is_rare = np.bincount(column.codes) < _LEAST_LANGUAGE_SHARE * len(column.codes)
+            codes = [OTHER if rare else value or EMPTY for value, rare in zip(column.values, is_rare, strict=True)]
+            return _sorted(column.name, column.codes, codes)
         # "en" and "EN" are one language.
         spelling: dict[str, str] = {}
         keys = list(map(str.casefold, column.values)) if is_by_language(column) else column.values
@@ -65,6 +72,19 @@ def group_by(detections: Detections, wanted: str) -> Column:
 
 def is_by_language(column: Column) -> bool:
     return bool(_LANGUAGE_NAME.search(name_key(column.name)))
+
+
+def _is_detected(detections: Detections, column: Column) -> bool:
+    """In an output of an earlier version, a column of that name is the input's."""
+    if column.name != DETECTED_LANGUAGE:
+        return False
+    return not detections.summary or column.name not in (detections.summary.kept_columns or [])
+
+
+def _language_column(detections: Detections) -> Column | None:
+    """The input's own, if it has one that is filled in, or else the detected one."""
+    named = [column for column in detections.columns.values() if is_by_language(column) and any(column.values)]
+    return min(named, key=lambda column: column.name == DETECTED_LANGUAGE, default=None)
 
 
 def cluster_column(detections: Detections, wanted: str | None) -> Column | None:
@@ -95,7 +115,8 @@ def _match(detections: Detections, name: str) -> Column | None:
     similar = [column for other, column in detections.columns.items() if name_key(other) == name_key(name)]
     exact = detections.columns.get(name) or detections.columns.get(f"input_{name}")
     # "date:month" must not find a column called "date_month".
-    return exact or (similar[0] if len(similar) == 1 and ":" not in name else None)
+    found = exact or (similar[0] if len(similar) == 1 and ":" not in name else None)
+    return found or (_language_column(detections) if name_key(name) == LANGUAGE else None)
 
 
 def named_column(detections: Detections, name: str, option: str) -> Column:
@@ -149,7 +170,7 @@ def _sorted(name: str, codes: np.ndarray, names: Sequence[str], period: str | No
 
     def place(value: str) -> tuple[bool, float, str, str]:
         number = float(value.replace(",", ".")) if re.fullmatch(r"-?\d+([.,]\d+)?", value) else np.inf
-        return value in (EMPTY, NO_DATE), number, value.casefold(), value
+        return value in (EMPTY, NO_DATE, OTHER), number, value.casefold(), value
 
     values = sorted(set(names), key=place)
     code_of = {value: code for code, value in enumerate(values)}

@@ -13,6 +13,7 @@ from ..formats.result_files import check_result_file, write_results
 from .correction import LEAST_OWN_LABELS, NONE, POOLED, Correction, Labels, correct
 from .grouping import DOCUMENT, cluster_numbers, is_by_language
 from .intervals import Estimates, count_groups, differences
+from .languages import has_usual_languages, several_languages
 
 SMALL_BELOW = 30  # documents, or authors where those are resampled
 OVERALL = "all"
@@ -79,8 +80,7 @@ def rates_by(
     group = by.codes[units.document] if by else np.zeros_like(units.document)
     counts = count_groups(units.found, group, cluster_numbers(cluster)[units.document] if cluster else units.document)
     raw = counts.rates
-    errors_may_differ = by and labels and (is_by_language(by) or by.name == labels.drawn_by)
-    correction = correct(units.found, group, counts, labels, pool=not errors_may_differ) if labels else None
+    correction = correct(units.found, group, counts, labels, _may_pool(detections, by, labels)) if labels else None
     names = by.values if by else [OVERALL]
     other = group_number(by, versus) if by and versus is not None else None
     return [
@@ -101,6 +101,16 @@ def rates_by(
         )
         for index, name in enumerate(names)
     ]
+
+
+def _may_pool(detections: Detections, by: Column | None, labels: Labels) -> np.ndarray | bool:
+    """Whether each group can be taken to have the error rates of the whole sample."""
+    if by is None:
+        return True
+    if is_by_language(by) or by.name == labels.drawn_by:
+        return False
+    languages = several_languages(detections)
+    return has_usual_languages(by, languages) if languages else True
 
 
 def group_number(by: Column, name: str) -> int | None:
@@ -169,7 +179,7 @@ def reading_notes(rates: list[Rate]) -> list[str]:
     if NONE in methods:
         notes.append(
             "Some groups have too few labels for a corrected rate. They can't borrow the whole sample's error rates, "
-            "because they are languages or were sampled apart, or because it shows too few finds. "
+            "because they differ in language or were sampled apart, or because it shows too few finds. "
             "`topic-cfd sample --by` draws from each."
         )
     if uncorrected := list(dict.fromkeys(rate.unit for rate in rates if rate.correction is None)):

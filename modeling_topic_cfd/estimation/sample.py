@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +19,10 @@ from ..formats.workbook import Field, Sheet, is_workbook, save_workbook
 from ..tables.csv_cells import as_csv_cell
 from ..tables.documents import TEXT_COLUMN
 from .correction import LEAST_OWN_LABELS
+from .grouping import group_by, has_column
+from .languages import several_detected_languages
+
+logger = logging.getLogger(__name__)
 
 # The detector's decision is one more boundary, wherever its threshold lay.
 BANDS = ("unlikely", "doubtful", "near miss", "likely", "very likely")
@@ -64,6 +69,21 @@ class Drawn:
     units: int
     header: Sequence[str]
     lines: list[list[Any]]  # one for each sentence
+    by: str | None
+
+
+def sample_design(detections: Detections, unit: str, by: str | None, size: int) -> Design:
+    """Unasked, it is by detected language, if there are several and `size` gives each enough labels."""
+    if by:
+        is_none = by == "none" and not has_column(detections, by)
+        return Design(detections, unit, None if is_none else group_by(detections, by))
+    if languages := several_detected_languages(detections):
+        design = Design(detections, unit, languages)
+        if size >= _labels_needed(design):
+            logger.info(f"Drawing evenly from the detected languages: {', '.join(languages.values)}.")
+            return design
+        logger.info(f"The texts are in several languages. --size {_labels_needed(design)} would draw from each.")
+    return Design(detections, unit, None)
 
 
 def draw_sample(design: Design, size: int, seed: int) -> Drawn:
@@ -82,7 +102,7 @@ def draw_sample(design: Design, size: int, seed: int) -> Drawn:
             if detections.text_column_names:
                 lines[-1].append(detections.text_column_names[detections.text_column[index]])
     header = [*COLUMNS, TEXT_COLUMN] if detections.text_column_names else COLUMNS
-    return Drawn(detections.label, len(chosen), header, lines)
+    return Drawn(detections.label, len(chosen), header, lines, design.by.name if design.by else None)
 
 
 def write_sample(drawn: Drawn, path: Path) -> None:
@@ -103,13 +123,15 @@ def refuse_to_replace(path: Path) -> None:
 def _check_size(design: Design, size: int) -> None:
     if size < LEAST_SIZE:
         raise InputError(f"--size {size} is too small to reach every stratum. Use at least {LEAST_SIZE}.")
-    if design.by:
-        needed = int(np.minimum(np.bincount(design.stratum // len(BANDS)), LEAST_OWN_LABELS).sum())
-        if size < needed:
-            raise InputError(
-                f"{design.by.name} has {len(design.by.values):,} groups, and each needs {LEAST_OWN_LABELS} labels. "
-                f"Use --size {needed} or more, or leave out --by."
-            )
+    if design.by and size < (needed := _labels_needed(design)):
+        raise InputError(
+            f"{design.by.name} has {len(design.by.values):,} groups, and each needs {LEAST_OWN_LABELS} labels. "
+            f"Use --size {needed} or more, or leave out --by."
+        )
+
+
+def _labels_needed(design: Design) -> int:
+    return int(np.minimum(np.bincount(design.stratum // len(BANDS)), LEAST_OWN_LABELS).sum())
 
 
 def stratify(found: np.ndarray, probability: np.ndarray, group: np.ndarray) -> np.ndarray:

@@ -3,8 +3,10 @@
 import re
 
 from ..formats.detections import Column, Detections
+from ..formats.schema import DETECTED_LANGUAGE
 from ..tables.columns import is_value, name_key
 from .grouping import FEW_VALUES, LONGEST_VALUE, by_fitting_period, group_by, holds_dates
+from .languages import several_detected_languages
 
 _MOST_SUGGESTIONS = 3
 _LEAST_MEAN_DOCUMENTS = {"few values": 3, "many values": 30}
@@ -29,9 +31,10 @@ _TIMELINE = re.compile("review|creat|post|publish|submit")
 
 def suggested_groupings(detections: Detections, cluster: Column | None) -> list[Column]:
     """Categories, products and other words that recur, and then the rating. No ids, counts, flags or dates."""
+    candidates = [column for name, column in detections.columns.items() if name != DETECTED_LANGUAGE]
     columns = [
         column
-        for column in detections.columns.values()
+        for column in filter(None, [*candidates, several_detected_languages(detections)])
         if column is not cluster and not _is_personal(column) and _recurs(column) and not holds_dates(column)
     ]
     meaningful = [

@@ -14,6 +14,7 @@ class Origin:
     license: str  # as the Hub spells it
     commercial: bool
     fine_tuned: bool = False
+    languages: list[str] | None = None  # in which its accuracy was measured, as ISO 639 codes
 
     @classmethod
     def from_json(cls, stated: dict[str, Any] | None) -> Self | None:

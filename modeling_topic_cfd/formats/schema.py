@@ -31,12 +31,17 @@ SPAN_COLUMNS = {name + part: kind for name in SPAN_NAMES for part, kind in (("",
 OWN_COLUMNS = SENTENCE_COLUMNS | SPAN_COLUMNS
 # An output that has lost the others can still be read back.
 REQUIRED_COLUMNS = ("row", "sentence", "start", "label", "probability")
+# It describes a document, so it is written and read like a column of the input, after those.
+DETECTED_LANGUAGE = "detected_language"
 
 
 class KeptColumn(NamedTuple):
     name: str  # in the output
     position: int  # in the input
     arrow_type: Any = None
+
+
+LANGUAGE_CELL = KeptColumn(DETECTED_LANGUAGE, -1)
 
 
 @dataclass(frozen=True)
@@ -70,7 +75,7 @@ def flat_record(record: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def kept_columns(texts: Texts, wanted: str | None) -> list[KeptColumn]:
+def kept_columns(texts: Texts, wanted: str | None, has_language: bool = True) -> list[KeptColumn]:
     """`wanted` is names with commas between them, or "none". By default all but the text are kept.
 
     The fields that say where a sentence is from come first, and are always kept.
@@ -97,7 +102,7 @@ def kept_columns(texts: Texts, wanted: str | None) -> list[KeptColumn]:
 
     # Without case, as SQL engines and our own reader compare names.
     originals = {table.columns[position].casefold() for position in positions}
-    ours = {*OWN_COLUMNS, *origin}
+    ours = {*OWN_COLUMNS, *origin, *[DETECTED_LANGUAGE] * has_language}
     taken, kept = set(ours), [KeptColumn(name, position) for position, name in enumerate(origin, width)]
     for position in positions:
         original = cell_text(table.columns[position])

@@ -1,8 +1,9 @@
 """The file that `topic-cfd detect` leaves beside its output, and that rates and reports read."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -22,6 +23,7 @@ class Counts:
     sentences: int = 0
     counterfactuals: int = 0
     rows_written: int = 0
+    languages: dict[str, int] = field(default_factory=dict)  # the documents in each
 
     @property
     def findings(self) -> str:
@@ -89,6 +91,8 @@ def joined_summary(summaries: Sequence[Summary]) -> Summary:
         values = [getattr(summary, name) for summary in summaries]
         if isinstance(values[0], Skipped):
             return Skipped(sum(skipped.count for skipped in values), [])
+        if isinstance(values[0], dict):
+            return dict(sum(map(Counter, values), Counter())) if all(values) else {}
         return sum(filter(None, values))
 
     names = [*(entry.name for entry in fields(Counts)), "empty_rows", "unreadable_rows"]
@@ -112,6 +116,7 @@ def _checked_fields(stated: dict[str, Any]) -> dict[str, Any]:
         "topic_words": [list(map(str, words)) for words in stated.get("topic_words") or []],
         "only_counterfactuals": bool(stated["only_counterfactuals"]),
         "rows_written": int(stated["rows_written"]),
+        "languages": {code: int(count) for code, count in dict(stated.get("languages") or {}).items()},
         **{
             name: Skipped(int(stated[name]["count"]), stated[name]["rows"])
             for name in ("empty_rows", "unreadable_rows")

@@ -17,7 +17,7 @@ from typing import Any, BinaryIO
 from ..errors import InputError
 from ..model.spans import SPAN_NAMES
 from ..tables.csv_cells import as_csv_cell
-from .schema import Columns, Finding, json_value, text_value
+from .schema import LANGUAGE_CELL, Columns, Finding, json_value, text_value
 
 # Some readers end a line at these, though JSON allows them in a string.
 _LINE_SEPARATORS = re.compile("[\x85\u2028\u2029]")
@@ -85,24 +85,25 @@ class TerminalTable(Format):
     def __init__(self, columns: Columns, labels: Sequence[str]) -> None:
         super().__init__(columns)
         self._label_width = max(map(len, ["label", *labels]))
+        self._details = [column for column in columns.kept if column != LANGUAGE_CELL]
 
     def header(self) -> bytes:
-        return self._line("row", "label", "probability", "topic", "sentence").encode()
+        return self._line("row", "label", "probability", "topic", "language", "sentence").encode()
 
     def encode(self, findings: Sequence[Finding]) -> bytes:
         lines = []
         for result, cells in findings:
             topic = "" if result["topic"] is None else result["topic"]
-            lines.append(
-                self._line(result["row"], result["label"], f"{result['probability']:.3f}", topic, result["sentence"])
-            )
+            probability, language = f"{result['probability']:.3f}", cells[LANGUAGE_CELL.position]
+            lines.append(self._line(result["row"], result["label"], probability, topic, language, result["sentence"]))
             details = [(name, result[name]["text"]) for name in SPAN_NAMES if result.get(name)]
-            details += [(name, text_value(cells[position]) or "") for name, position, _ in self.columns.kept]
-            lines += [self._line("", "", "", "", f"└ {name}: {text}") for name, text in details]
+            details += [(name, text_value(cells[position]) or "") for name, position, _ in self._details]
+            lines += [self._line("", "", "", "", "", f"└ {name}: {text}") for name, text in details]
         return "".join(lines).encode()
 
-    def _line(self, row: object, label: str, probability: str, topic: object, text: str) -> str:
-        line = f"{row:>7}  {label:<{self._label_width}}  {probability:>11}  {topic:>5}  {' '.join(text.split())}"
+    def _line(self, row: object, label: str, probability: str, topic: object, language: str, text: str) -> str:
+        line = f"{row:>7}  {label:<{self._label_width}}  {probability:>11}  {topic:>5}  {language:<8}  "
+        line += " ".join(text.split())
         # A terminal would obey the escape sequences in a text.
         return _CONTROLS.sub("\ufffd", line) + "\n"
 

@@ -30,6 +30,7 @@ def test_a_file_becomes_json_lines_with_its_row_numbers(checkpoint, tmp_path, ca
     )
     detector = Detector(checkpoint, engine="torch", class_prior=0.1, threshold=0.2)
     found = [json.loads(line) for line in (tmp_path / "found.jsonl").read_text("utf-8").splitlines()]
+    assert [row.pop("detected_language") for row in found] == ["en", "und"]
     assert found == detector.detect([SENTENCES[0], "", "日本語 tulip"])
     printed = capsys.readouterr()
     assert (printed.out, "no text" in printed.err) == ("", True)

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pyarrow as pa
@@ -15,6 +16,7 @@ from support.tiny import SENTENCES, new_model
 from modeling_topic_cfd import Detector
 from modeling_topic_cfd.errors import InputError
 from modeling_topic_cfd.tables.reader import open_table
+from modeling_topic_cfd.text.language import identify_language
 
 
 @pytest.fixture(autouse=True)
@@ -51,6 +53,7 @@ def test_the_summary_accounts_for_every_row(checkpoint, trained, capsys):
         **{"format_version": 1, "model": str(checkpoint), "origin": None, "engine": "torch", "threshold": None},
         **{"labels": ["not-counterfactual", "counterfactual"], "class_prior": trained.config.train_prior},
         **{"topic_words": trained.topic_words(10), "input": "reviews.csv", "text_column": "review"},
+        **{"languages": Counter({row["row"]: row["detected_language"] for row in rows}.values())},
         **{"kept_columns": ["id"], "only_counterfactuals": False},
         **{"documents": 10, "sentences": 20, "counterfactuals": len(found), "rows_written": 20},
         **{"empty_rows": {"count": 1, "rows": [3]}, "unreadable_rows": {"count": 1, "rows": [5]}},
@@ -90,7 +93,8 @@ def test_the_three_formats_hold_the_same_results(span_model):
     for name in ("found.jsonl", "found.csv", "found.parquet"):
         assert detect(span_model, f"in.jsonl --output {name} --threshold {middle}") == 0
     flat = json_lines("found.jsonl")
-    assert flat == Detector(span_model, engine="torch", threshold=middle).detect(texts)
+    results = Detector(span_model, engine="torch", threshold=middle).detect(texts)
+    assert flat == [result | {"detected_language": identify_language(texts[result["row"]])} for result in results]
     assert {row["antecedent"] is None for row in flat} == {True, False}
     for row in flat:
         for name in ("antecedent", "consequent"):
@@ -118,7 +122,7 @@ def test_csv_cells_never_start_a_formula(checkpoint):
 def test_kept_columns_never_overwrite_ours_or_each_other(checkpoint):
     Path("in.csv").write_text("text,Label,input_label,note,note,Product Name\ntulip,a,b,c,d,007\n")
     assert detect(checkpoint, "in.csv --output found.jsonl") == 0
-    kept = list(json_lines("found.jsonl")[0].items())[7:]
+    kept = list(json_lines("found.jsonl")[0].items())[7:-1]
     assert kept == [
         ("input_Label_2", "a"),
         ("input_label", "b"),

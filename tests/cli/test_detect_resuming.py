@@ -142,6 +142,7 @@ def test_a_full_disk_loses_nothing(checkpoint, classified, capsys):
         ("--threshold 0.3", "--threshold"),
         ("--class-prior 0.3", "--class-prior"),
         ("--no-split", "--no-split"),
+        ("--language de", "--language"),
         ("--only-counterfactuals", "--only-counterfactuals"),
         ("--keep-columns none", "set of kept columns"),
         ("--text-column id", "text column"),

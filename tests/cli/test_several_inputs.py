@@ -109,7 +109,7 @@ def test_the_output_says_where_each_sentence_is_from(write, checkpoint, capsys):
     ]
     assert (summary_of("found.jsonl")["documents"], summary_of("found.jsonl")["text_column"]) == (3, "title,body")
     assert detect(checkpoint, "a.csv b.parquet --text-column body --keep-columns none --output found.parquet") == 0
-    assert pq.read_table("found.parquet").column_names[7:] == ["file"]
+    assert pq.read_table("found.parquet").column_names[7:] == ["file", "detected_language"]
     assert detect(checkpoint, "a.csv b.parquet --text-column body --output b.parquet") == 2
     assert "is the input file" in capsys.readouterr().err
 

@@ -36,12 +36,14 @@ def test_each_language_is_corrected_for_its_own_errors(command, rates, tmp_path)
 
 
 def test_a_rare_language_never_borrows_error_rates(command, rates, tmp_path):
-    rows = [row | dict.fromkeys(["language", "shop"], "ja" if row["row"] < 3 else "en") for row in reviews()]
+    rare = {"language": range(3), "country": range(3), "shop": range(3, 6)}
+    rows = [row | {name: "ja" if row["row"] in rare[name] else "en" for name in rare} for row in reviews()]
     found, sample = write_output(tmp_path / "found.jsonl", rows), tmp_path / "found.sample.csv"
     command("sample", found, "--size", 200)
     label_truly(sample)
-    rare = [rates(found, "--sample", sample, "--by", name)["sentence", "ja"] for name in ("shop", "language")]
-    assert [(row["correction"], row["corrected"] is None) for row in rare] == [("pooled", False), ("none", True)]
+    groups = [rates(found, "--sample", sample, "--by", name)["sentence", "ja"] for name in rare]
+    outcomes = [(row["correction"], row["corrected"] is None) for row in groups]
+    assert outcomes == [("none", True), ("none", True), ("pooled", False)]
 
 
 def test_a_group_that_was_sampled_apart_keeps_its_own_errors_with_few_labels(command, rates, tmp_path):

@@ -38,7 +38,7 @@ def test_detections_have_the_sentence_first_real_values_and_no_formula(detect, t
     assert (rows[0]["code"], rows[0]["stars"], rows[0]["date"]) == ("000", -1, datetime(2025, 3, 10))
     sheet = openpyxl.load_workbook(tmp_path / "found.xlsx").active
     assert {cell.data_type for cell in sheet["A"]} == {"s"} and not any(cell.hyperlink for cell in sheet["A"])
-    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:K11")
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:L11")
     assert sheet.column_dimensions["A"].width > 40
 
 

@@ -106,6 +106,8 @@ def test_an_interrupted_detection_without_splitting_carries_on(expected, caplog)
     assert "Carrying on after 2,048 documents" in caplog.text
     answers = [{name: result[name] for name in ("sentence", "label", "probability")} for result in expected["model"]]
     assert_holds(rows_of("unfinished.csv"), [answers[row % 4] | {"id": str(row)} for row in range(2060)])
+    first, *_, last = rows_of("unfinished.csv")
+    assert list(last) == list(first)  # no column is added half way
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -1,10 +1,13 @@
 """One run of `topic-cfd detect`: read, classify and write, a chunk at a time."""
 
+import logging
 import sys
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -12,22 +15,27 @@ from tqdm.auto import tqdm
 
 from ...errors import InputError, counted
 from ...formats.excel import Excel, check_row_limit
-from ...formats.schema import Columns, kept_columns
+from ...formats.language_counts import listed_languages, unmeasured_warning
+from ...formats.schema import LANGUAGE_CELL, Columns, Finding, kept_columns
 from ...formats.summary import Counts, Skipped, Summary
 from ...formats.writers import Csv, Format, JsonLines, TerminalTable, format_name
 from ...model.label_prior import Prior
-from ...tables.documents import Texts, chunked, count_rows
+from ...tables.documents import Chunk, Texts, chunked, count_rows
 from ...tables.frames import Frame
 from ...tables.inputs import Paths, input_files
 from ...tables.table import quiet
+from ...text.language import identify_language, language_code
 from ...text.sentences import SPLITTER_VERSION, is_blank, split_sentences
 from .. import ready
 from ..detector import Detector
-from .output import SPLITTER, Output, resumable_file, standard_output
+from .output import SPLITTER, Output, resumable_file, standard_output, unfinished_settings
 from .processes import Processes
 from .saved_scores import SavedScores
 
+logger = logging.getLogger(__name__)
+
 _COUNTERFACTUAL = "counterfactual"
+_LANGUAGE = "--language"
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,7 @@ class BulkOptions:
     sheet: str | None = None
     keep_columns: str | None = None
     split: bool = True
+    language: str | None = None
     output: Path | None = None
     format: str | None = None
     bom: bool = False
@@ -98,6 +107,7 @@ class _Job:
     ) -> None:
         """Mistakes in the files are reported first, because a model is slow to open."""
         self.options, self.processes = options, processes
+        self.language = None if options.language is None else language_code(options.language)
         with quiet():
             self.input_states = {file: _file_state(file) for file in input_files(options.file or [])}
         self.texts = _open_texts(options)
@@ -106,9 +116,13 @@ class _Job:
             raise InputError("--bom is for CSV. Name a .csv file as --output, or leave it out.")
         # A table is for reading, so it shows only the columns that are asked for.
         wanted = "none" if name == "table" and options.keep_columns is None else options.keep_columns
-        kept = kept_columns(self.texts, wanted)
+        unfinished = unfinished_settings(options.output) if options.output and not options.restart else {}
+        # A run that an earlier version began without languages keeps its columns to the end.
+        self.has_language = not unfinished or bool(unfinished.get(_LANGUAGE) or self.language)
+        self.kept = kept_columns(self.texts, wanted, self.has_language)
+        carried = self.kept + [LANGUAGE_CELL] * self.has_language
         if check_columns:
-            check_columns([column.name for column in kept])
+            check_columns([column.name for column in carried])
         if name == "xlsx" and not options.only_counterfactuals and self._can_read_twice():
             self._check_sheet_size()
         self.detector = open_detector()
@@ -117,7 +131,7 @@ class _Job:
         self.positive = labels[1] if len(labels) == 2 else _COUNTERFACTUAL
         if options.only_counterfactuals and self.positive not in labels:
             raise InputError(f"This model has no class {_COUNTERFACTUAL!r}. Leave out --only-counterfactuals.")
-        self.columns = Columns(self.detector.has_spans, kept)
+        self.columns = Columns(self.detector.has_spans, carried)
         self.format = _open_format(name, self.columns, labels, options.bom)
 
     def run(self, scores: Path | None) -> Summary:
@@ -128,6 +142,10 @@ class _Job:
                     raise InputError(f"{file} changed while it was being read. Run the command again.")
             summary = self._summary(output.counts)
             output.finish(summary)
+        if summary.languages and self.options.output:
+            logger.info(f"Documents by language: {listed_languages(summary.languages)}.")
+        if warning := unmeasured_warning(summary.languages, summary.origin):
+            logger.warning(warning)
         return summary
 
     def _can_read_twice(self) -> bool:
@@ -149,8 +167,9 @@ class _Job:
         return self._scoring_settings() | {
             "--only-counterfactuals": options.only_counterfactuals,
             "--bom": options.bom or None,
+            _LANGUAGE: (self.language or "detected") if self.has_language else None,
             "text column": columns[0] if len(columns) == 1 else list(columns),
-            "set of kept columns": [[name, position, str(kind)] for name, position, kind in self.columns.kept],
+            "set of kept columns": [[name, position, str(kind)] for name, position, kind in self.kept],
         }
 
     def _scoring_settings(self) -> dict[str, Any]:
@@ -177,7 +196,7 @@ class _Job:
             topic_words=detector.topic_words(),
             input=Path(texts.table.name).name,
             text_column=None if options.text or texts.is_typed else text_column,
-            kept_columns=[column.name for column in self.columns.kept],
+            kept_columns=[column.name for column in self.kept],
             only_counterfactuals=options.only_counterfactuals,
             empty_rows=Skipped(texts.empty.places.count, texts.empty.rows),
             unreadable_rows=Skipped(texts.unreadable.places.count, texts.unreadable.rows),
@@ -190,10 +209,13 @@ class _Job:
         score = partial(self.processes.detect, self.detector, split=options.split)
         scored = SavedScores(scores, self._scoring_settings()).scored(chunks, score) if scores else score(chunks)
         with self._progress_bar(counts.documents) as bar:
-            for chunk, findings in scored:
+            for chunk, scored_findings in scored:
+                languages = self._languages(chunk) if self.has_language else {}
+                findings = _with_languages(scored_findings, languages) if languages else scored_findings
                 found = [(result, cells) for result, cells in findings if result["label"] == self.positive]
                 written = found if options.only_counterfactuals else findings
                 counts.documents += len({document.row for document in chunk})
+                counts.languages = dict((Counter(counts.languages) + Counter(languages.values())).most_common())
                 counts.sentences += len(findings)
                 counts.counterfactuals += len(found)
                 counts.rows_written += len(written)
@@ -201,6 +223,13 @@ class _Job:
                 bar.set_postfix_str(counted(counts.counterfactuals, "counterfactual"), refresh=False)
                 bar.update(chunk[-1].row + 1 - bar.n)
             bar.update((bar.total or bar.n) - bar.n)  # empty rows at the end
+
+    def _languages(self, chunk: Chunk) -> dict[int, str]:
+        """Of each row. Its texts are read together, since a title alone says little."""
+        return {
+            row: self.language or identify_language("\n".join(document.text for document in documents))
+            for row, documents in groupby(chunk, lambda document: document.row)
+        }
 
     def _progress_bar(self, documents_done: int) -> tqdm:
         options, texts = self.options, self.texts
@@ -214,6 +243,15 @@ class _Job:
         )
         done = documents_done + texts.empty.places.count + texts.unreadable.places.count
         return tqdm(total=total, initial=done, unit=" rows", disable=not shown)
+
+
+def _with_languages(findings: list[Finding], languages: dict[int, str]) -> list[Finding]:
+    """The language becomes the last cell. A document's sentences go on sharing one list of cells."""
+    extended: list[Finding] = []
+    for (row, cells), of_document in groupby(findings, lambda finding: (finding[0]["row"], finding[1])):
+        shared = [*cells, languages[row]]
+        extended += [(result, shared) for result, _ in of_document]
+    return extended
 
 
 def _open_texts(options: BulkOptions) -> Texts:

@@ -161,7 +161,7 @@ class _ResumableFile(Output):
 @contextmanager
 def resumable_file(path: Path, output_format: Format, settings: dict[str, Any], restart: bool) -> Iterator[Output]:
     """`settings` is all that decides the rows, apart from the input's, named as a message should name it."""
-    folder = path.with_name(path.name + ".partial")
+    folder = _work_folder(path)
     lock = FileLock(folder / _LOCK, blocking=False)
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -173,6 +173,8 @@ def resumable_file(path: Path, output_format: Format, settings: dict[str, Any], 
     try:
         progress = None if restart else _saved_progress(folder)
         if progress is None:
+            if not restart and (folder / _PROGRESS).exists():
+                logger.warning(f"{folder} is damaged, so the run starts from the beginning.")
             (folder / _PROGRESS).unlink(missing_ok=True)
         elif changes := [name for name, value in settings.items() if progress.settings.get(name) != value]:
             raise _changed(path, " and ".join(changes))
@@ -188,15 +190,22 @@ def resumable_file(path: Path, output_format: Format, settings: dict[str, Any], 
                 folder.rmdir()
 
 
+def unfinished_settings(path: Path) -> dict[str, Any]:
+    """Of the run that would be carried on. Empty if there is none."""
+    progress = _saved_progress(_work_folder(path))
+    return progress.settings if progress else {}
+
+
+def _work_folder(path: Path) -> Path:
+    return path.with_name(path.name + ".partial")
+
+
 def _saved_progress(folder: Path) -> _Progress | None:
-    if not (folder / _PROGRESS).exists():
-        return None
-    with suppress(FileNotFoundError, ValueError, TypeError, KeyError):
+    with suppress(FileNotFoundError, NotADirectoryError, ValueError, TypeError, KeyError):
         saved = json.loads((folder / _PROGRESS).read_bytes())
         progress = _Progress(**saved | {"counts": Counts(**saved["counts"])})
         if (folder / _ROWS).stat().st_size >= progress.size:
             return progress
-    logger.warning(f"{folder} is damaged, so the run starts from the beginning.")
     return None
 
 
