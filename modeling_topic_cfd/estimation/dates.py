@@ -26,6 +26,7 @@ _TIME = re.compile(
     r"(?::(?=\d\d:\d\d:)|(?<![\d:]))\d\d?:\d\d[\d:.]*( ?[ap]m\b)?( ?[-+]\d\d:?\d\d| [a-z]{1,3}t\b| utc\b)?"
 )
 _WEEKDAY = re.compile(r"^[^\W\d]+\.?,? +(?=\d+[-/.]\d+[-/.]\d)")
+_WHOLE_NUMBER = re.compile(r"(\d+)\.0")  # as pandas writes a column that has gaps
 
 _YEAR = r"(?P<year>(?:1[89]|2\d)\d\d)"
 _MONTH, _DAY = r"(?P<month>\d\d?)", r"(?P<day>\d\d?)"
@@ -36,21 +37,21 @@ _GAP = r"(?: de | del | of |[-/, ]*)"
 _FORMS = [
     re.compile(form)
     for form in (
-        rf"^(?P<year>\d{{4}})[-/.年년] ?{_MONTH}[-/.月월] ?{_DAY}(?!\d)",
+        rf"^(?P<year>[1-9]\d{{3}})[-/.年년] ?{_MONTH}[-/.月월] ?{_DAY}(?!\d)",
         rf"^{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?:[t _]?\d{{6}}z?)?$",
         rf"^{_MONTH} {_DAY}, {_YEAR}$",
         rf"^{_YEAR}[-/ ]{_NAME}[-/ ]{_DAY}(?!\d)",
         rf"{_NAME}[-/ ]{_DAY}{_ORDINAL}[-/, ]+{_YEAR}(?!\d)",
         rf"(?<!\d){_DAY}{_ORDINAL}{_GAP}{_NAME}{_GAP}(?P<year>\d{{4}}|\d\d)(?!\d)",
         rf"^{_NAME} {_DAY}{_ORDINAL}, '?(?P<year>\d\d)(?!\d)",
-        rf"^{_YEAR}(?:[-/]|[年년] ?|(?=\d\d$)){_MONTH}[月월]?$",
+        rf"^{_YEAR}(?:[-/m]|[年년] ?|(?=\d\d$)){_MONTH}[月월]?$",
         rf"^{_MONTH}[-/.]{_YEAR}$",
         rf"^\D*?{_NAME}{_GAP}{_YEAR}$",
-        rf"^{_NAME}(?:-| ?')(?P<year>\d\d)$",
+        rf"^{_NAME}(?:[-/]| ?')(?P<year>\d\d)$",
         rf"^{_YEAR}[-/ ]{_NAME}$",
         rf"^{_YEAR}[-/ ]?q(?P<quarter>[1-4])$",
         rf"^q(?P<quarter>[1-4])[-/ ]?{_YEAR}$",
-        rf"^{_YEAR}(?:年|\.0)?$",
+        rf"^{_YEAR}年?$",
     )
 ]
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d.])")
@@ -101,7 +102,8 @@ def parse_dates(values: Sequence[str]) -> Dates:
 
 def _without_time(value: str) -> str:
     text = _TIME.sub(" ", unicodedata.normalize("NFKC", value[:_LONGEST]).casefold())
-    return _WEEKDAY.sub("", " ".join(text.split()))
+    text = _WEEKDAY.sub("", " ".join(text.split()))
+    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(text)) else text
 
 
 def _has_short_years_first(texts: Sequence[str]) -> bool:

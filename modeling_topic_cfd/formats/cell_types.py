@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 MOST_DIGITS = 15  # that a spreadsheet keeps of a number
@@ -11,6 +13,8 @@ _FIRST_YEAR = 1901  # Excel miscounts earlier days
 # "007" and "+49" are codes.
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.(\d+))?", re.ASCII)
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?", re.ASCII)
+# Unlike 03/04/2018, each of these is clear without the rest of its column.
+_NAMED_DAYS = ("%d-%b-%y", "%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
 
 
 class ColumnType:
@@ -54,7 +58,15 @@ def typed(cells: Iterable[Any]) -> list[Any]:
 def _moment(text: str) -> datetime | None:
     """By the clock that it was written in, since a spreadsheet has no time zones."""
     try:
-        moment = datetime.fromisoformat(text) if _MOMENT.fullmatch(text) else None
+        moment = datetime.fromisoformat(text) if _MOMENT.fullmatch(text) else _named_day(text)
     except ValueError:
         return None
     return moment.replace(tzinfo=None) if moment and moment.year >= _FIRST_YEAR else None
+
+
+@lru_cache(maxsize=10_000)  # strptime is slow, and days recur
+def _named_day(text: str) -> datetime | None:
+    for form in _NAMED_DAYS:
+        with suppress(ValueError):
+            return datetime.strptime(text, form)
+    return None

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from ..errors import InputError, listed
 from .table import HEAD_CHARS, Table, cell_text
@@ -54,6 +54,16 @@ HEADER_NAMES = frozenset().union(*TEXT_NAMES, *LABEL_NAMES, *PAIR_NAMES, ID_NAME
 def is_value(cell: str) -> bool:
     """A number, date or truth value, which no column is called."""
     return bool(_NUMBER.fullmatch(cell.strip()))
+
+
+def all_values(rows: Sequence[list[str]], column: int) -> bool:
+    cells = [row[column] for row in rows if column < len(row) and row[column]]
+    return bool(cells) and all(map(is_value, cells))
+
+
+def heads_values(row: list[str], below: Sequence[list[str]]) -> bool:
+    """Whether a word in this row stands above a column of numbers."""
+    return any(cell and not is_value(cell) and all_values(below, column) for column, cell in enumerate(row))
 
 
 def is_prose(cell: str) -> bool:

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from .columns import is_value
-from .header import Record, all_values, filled_rows, grid_table, named_header, usual_width
+from .columns import all_values, heads_values, is_value
+from .header import Record, filled_rows, grid_table, named_header, usual_width
 from .table import HEAD_ROWS, MAX_ROW_CHARS, LongLine, Row, Table, Tally, too_long
 
 _DELIMITERS = "\t,;|"
@@ -25,6 +25,14 @@ class _Layout(NamedTuple):
     named: bool = False  # a header with a known name was found
     agreement: float = 1.0  # the share of rows that have this width
     padded: bool = False  # a space follows each separator
+    headed: bool = False  # the first row has a word above a column of numbers
+
+    @property
+    def is_evident(self) -> bool:
+        """Enough to take a file for a table that is not named like one."""
+        if self.named and self.agreement > 0.5:
+            return True
+        return self.agreement == 1 and (self.delimiter == "\t" or self.headed)
 
     @property
     def likelihood(self) -> tuple[bool, float]:
@@ -51,11 +59,7 @@ def delimited_table(name: str, lines: Iterator[str], expected: Collection[str], 
         delimiters, head[0] = hint[1], ""
     layouts = [layout for delimiter in delimiters if (layout := _layout(head, delimiter, expected))]
     if may_be_plain and not hint:
-        layouts = [
-            layout
-            for layout in layouts
-            if (layout.named and layout.agreement > 0.5) or (layout.delimiter == "\t" and layout.agreement == 1)
-        ]
+        layouts = [layout for layout in layouts if layout.is_evident]
         if not layouts:
             return plain_table(name, chain(head, lines))
     layout = max(layouts, key=lambda layout: layout.likelihood, default=_Layout(_NO_DELIMITER, 1))
@@ -87,7 +91,8 @@ def _layout(head: list[str], delimiter: str, expected: Collection[str]) -> _Layo
         return None  # this is the punctuation of sentences
     if delimiter == "\t" and all(sum(map(bool, row)) == 1 for row in rows):
         return None  # these tabs only indent
-    return _Layout(delimiter, width, False, agreement, padded)
+    headed = len(rows) > 2 and not padded and heads_values(rows[0], rows[1:])
+    return _Layout(delimiter, width, False, agreement, padded, headed)
 
 
 def _uses_quoting(head: list[str], layout: _Layout) -> bool:

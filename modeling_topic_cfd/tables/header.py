@@ -1,15 +1,14 @@
 """Make a table of a grid of cells, from CSV or a spreadsheet: find the header, pass over titles, square the rows."""
 
 import logging
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
 from ..errors import counted
-from .columns import HEADER_NAMES, is_prose, is_value, name_key
-from .surveys import is_question, survey_header
+from .columns import HEADER_NAMES, heads_values, is_prose, is_value, name_key
+from .surveys import is_form_title, is_heading, is_question, survey_header
 from .table import HEAD_CHARS, HEAD_ROWS, Row, Table, Tally, cell_text, too_long
 
 logger = logging.getLogger(__name__)
@@ -18,9 +17,7 @@ logger = logging.getLogger(__name__)
 Record = tuple[int, list[Any]]  # position in the file, and cells; a row over the limit has none
 MOST_SPARE_COLUMNS = 100  # empty ones without a name
 _MAX_TITLE_ROWS = 20
-_TEXT_HEADING = re.compile(
-    r"((customer|user|open|free|product|your|other)[ -]|\w+_)(text|review|comment|feedback)s?", re.IGNORECASE
-)
+_MAX_FORM_TITLES = 2
 
 
 def grid_table(name: str, records: Iterable[Record], expected: Collection[str], unit: str = "line") -> Table:
@@ -41,8 +38,11 @@ def grid_table(name: str, records: Iterable[Record], expected: Collection[str], 
             logger.warning("%s: skipped %s above the header (%s %d).", name, counted(titles, "row"), unit, position)
         if survey:
             logger.warning(f"{name}: skipped {counted(survey.last - header, 'row')} of a survey's header.")
-        elif _filled(columns) == 1 and is_question(max(columns)):
-            logger.warning(f"{name}: {unit} {position} is taken as the question. If it is a text, put `text` above it.")
+        elif any(map(is_question, columns)) and not (
+            _has_known_name(columns) or heads_values(columns, rows[header + 1 :])
+        ):
+            fix = "`text`" if _filled(columns) == 1 else "the columns' names"
+            logger.warning(f"{name}: {unit} {position} is taken as the question. If it is a text, put {fix} above it.")
         head = head[filled[survey.last if survey else header] + 1 :]
     used = max(index for row in rows for index, cell in enumerate(row) if cell) + 1
     columns = columns[:used] if len(columns) - used > MOST_SPARE_COLUMNS else columns
@@ -57,18 +57,32 @@ def filled_rows(records: Sequence[Record]) -> tuple[list[int], list[list[str]]]:
     filled = [index for index, row in enumerate(texts) if any(row)]
     rows = [texts[index] for index in filled]
     for start in range(1, min(len(rows) - 1, _MAX_TITLE_ROWS + 1)):
-        row, above = rows[start], rows[start - 1]
+        row, above, below = rows[start], rows[start - 1], rows[start + 1 :]
+        is_apart = filled[start] - filled[start - 1] > filled[start + 1] - filled[start]
+        if _are_form_titles(rows[:start], is_apart) and _heads_one_column(row, below):
+            return filled[start:], rows[start:]
         if start > 1 and _filled(rows[start - 2]) >= len(row):
             break  # a header and a row of data have been passed
         # "Comments, second quarter" has cells like a header's, but is set apart or punctuated like a phrase.
-        is_apart = filled[start] - filled[start - 1] > filled[start + 1] - filled[start]
         is_phrase = _is_padded(records[filled[start - 1]]) and not _is_padded(records[filled[start]])
         is_narrower = _filled(above) < _filled(row) and not _has_known_name(above)
-        below = rows[start + 1 :]
-        is_sure = _has_known_name(row) and _heads_values(row, below)
+        is_sure = _has_known_name(row) and heads_values(row, below)
         if (is_apart or is_phrase or is_narrower or is_sure) and _is_clear_header(row, below):
             return filled[start:], rows[start:]
     return filled, rows
+
+
+def _are_form_titles(rows: Sequence[list[str]], is_apart: bool) -> bool:
+    """Above one column, a title has the shape of an answer, so its place or its words must show what it is."""
+    if len(rows) > _MAX_FORM_TITLES or any(is_question(cell) for row in rows for cell in row):
+        return False
+    return not _has_known_name(rows[-1]) and (is_apart or any(map(is_form_title, rows[0])))
+
+
+def _heads_one_column(row: list[str], below: Sequence[list[str]]) -> bool:
+    """A lone unknown word may be a short text, and keeping it loses nothing."""
+    is_one_column = bool(below) and max(map(_filled, [row, *below])) == 1
+    return is_one_column and (is_heading(max(row)) or _asks(row, below))
 
 
 def _is_padded(record: Record) -> bool:
@@ -84,7 +98,7 @@ def _is_clear_header(row: list[str], below: Sequence[list[str]]) -> bool:
         return False
     if any(is_value(cell) or (is_prose(cell) and not is_question(cell)) for cell in row):
         return False
-    return _has_known_name(row) or (_filled(row) > 1 and _heads_values(row, below))
+    return _has_known_name(row) or (_filled(row) > 1 and heads_values(row, below))
 
 
 def find_header(rows: Sequence[list[str]], expected: Collection[str]) -> int | None:
@@ -93,13 +107,14 @@ def find_header(rows: Sequence[list[str]], expected: Collection[str]) -> int | N
     if named is not None:
         return named
     if max(map(_filled, rows)) == 1:
-        # A lone unknown word may be a short text, and keeping it loses nothing.
-        return 0 if len(rows) > 1 and (_TEXT_HEADING.fullmatch(max(rows[0])) or _asks(rows[0], rows[1:])) else None
+        return 0 if _heads_one_column(rows[0], rows[1:]) else None
     index = next(index for index, row in enumerate(rows) if _filled(row) > 1)
     row, below = rows[index], rows[index + 1 :]
-    if index > _MAX_TITLE_ROWS or any(map(is_value, row)) or _repeats_below(row, below):
+    if index > _MAX_TITLE_ROWS or _repeats_below(row, below):
         return None
-    return index if _heads_values(row, below) or _asks(row, below) or not any(map(is_prose, row)) else None
+    if any(map(is_value, row)):  # years may name columns
+        return index if any(map(is_heading, row)) and not any(map(is_prose, row)) else None
+    return index if heads_values(row, below) or _asks(row, below) or not any(map(is_prose, row)) else None
 
 
 def _asks(row: list[str], below: Sequence[list[str]]) -> bool:
@@ -136,17 +151,7 @@ def _is_header(row: list[str], names: list[str], below: Sequence[list[str]], fir
 
 def _is_unknown_header(row: list[str], below: Sequence[list[str]]) -> bool:
     rectangular = sum(len(other) == len(row) for other in below) >= 0.9 * len(below)
-    return _filled(row) > 1 and rectangular and not any(map(is_prose, row)) and _heads_values(row, below)
-
-
-def _heads_values(row: list[str], below: Sequence[list[str]]) -> bool:
-    """Whether a word in this row stands above a column of numbers."""
-    return any(cell and not is_value(cell) and all_values(below, column) for column, cell in enumerate(row))
-
-
-def all_values(rows: Sequence[list[str]], column: int) -> bool:
-    cells = [row[column] for row in rows if column < len(row) and row[column]]
-    return bool(cells) and all(map(is_value, cells))
+    return _filled(row) > 1 and rectangular and not any(map(is_prose, row)) and heads_values(row, below)
 
 
 def usual_width(rows: Sequence[list[str]]) -> tuple[int, float]:

@@ -9,7 +9,7 @@ from ..errors import InputError, listed
 from .columns import HEADER_NAMES, is_prose, name_key
 from .header import grid_table
 from .table import Row, Table
-from .text_column import LIKELY, USUAL, is_beside_text, name_rank
+from .text_column import LIKELY, USUAL, is_beside_text, is_ticket, name_rank
 
 logger = logging.getLogger(__name__)
 
@@ -113,7 +113,11 @@ def _has_own_text(fields: Fields, expected: Collection[str], lists: Collection[s
     names = (name for name in names if not (lists and name_key(name) == "message"))
     if given and lists:
         return any(name_key(name) in given for name in names)
-    return any(name_key(name) in given or name_rank(name) <= (LIKELY if lists else USUAL) for name in names)
+    # Beside reviews, a field such as "description.text" is about the product.
+    has_comments = bool(lists) and not any("review" in name_key(key) for key in lists)
+    if has_comments and is_ticket(list(map(str, fields))):
+        return True
+    return any(name_key(name) in given or name_rank(name) <= (LIKELY if has_comments else USUAL) for name in names)
 
 
 def _lists_of_texts(fields: Fields, expected: Collection[str], depth: int = 0) -> list[str]:

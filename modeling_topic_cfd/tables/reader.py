@@ -36,7 +36,7 @@ _UNSUPPORTED = {
 }
 # A text may start with a tag that formats it, or with a word such as <sigh>.
 _MARKUP_START = re.compile(
-    rb"<(\?xml|!doctype|!--|html\b)|MIME-Version:"
+    rb"<(\?xml|!doctype|!--|html\b)|MIME-Version:|<(?s:.{,2000}?)<table\b"
     rb"|<(?!(?:p|br|div|span|a|b|i|u|em|strong|font|img|[uo]l|li|h\d|blockquote)\b)([a-z][\w:.-]*)[^<>]*>(\s*<|[^<]*</\2>)",
     re.IGNORECASE,
 )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ..errors import InputError, listed
 from .columns import ID_NAMES, LABEL_NAMES, TEXT_NAMES, filled_cells, is_mostly_prose, is_prose, is_value, name_key
+from .surveys import is_heading, is_question
 from .table import Table
 
 logger = logging.getLogger(__name__)
@@ -14,19 +15,23 @@ logger = logging.getLogger(__name__)
 # How sure a name is: "text"; "review"; "Customer comment" or "content.label"; and any other.
 SURE, USUAL, LIKELY, UNKNOWN = range(4)
 
-_WORD = re.compile(r"[A-Z]?[a-zäöüß]+|[A-Z]+(?![a-z])|[^\W\d_A-Za-z]+")
+_WORD = re.compile(r"[A-ZÀ-Þ]?[a-zß-ÿ]+|[A-ZÀ-Þ]+(?![a-zß-ÿ])|[^\W\d_A-Za-z]+")
 _TEXT_WORD = re.compile(
     r"(text|sentence|review|comment|body|content|message|feedback|opinion|remark|verbatim|suggestion|avis|commentaire"
-    r"|comentario)s?|.*(kommentar|rezension|meinung|freitext|anmerkung|コメント|レビュー|本文|感想|意見|评论)(e|en)?"
+    r"|coment[aá]rio|opinión|reseña|texte|texto)s?"
+    r"|.*(kommentar|rezension|meinung|freitext|anmerkung|コメント|レビュー|本文|感想|意見|评论)(e|en)?"
 )
 # What stands beside a review: the shop's reply, the headline, and facts about the product and the author.
 _REPLY_OR_TITLE = re.compile(
     r"repl(y|ies)|owner|developer|seller|merchant|title|headline|summary|subject|titel|überschrift|.*(返信|タイトル)"
+    r"|agent|internal|admin|(händler|verkäufer).*|vendeur|vendedor|titre|t[ií]tulo"
 )
-_SUBJECT = re.compile(r"product|item|produkt|artikel|author|user|reviewer|商品.*|製品.*")
+_SUBJECT = re.compile(r"product|item|produkt|produit|producto|produto|artikel|author|user|reviewer|商品.*|製品.*")
 _FACT = re.compile(r"name|id|url|link|date|time|timestamp|at|address|location|category|type|datum")
 _ANSWER = re.compile("response|answer|antwort")
+_CODE = re.compile(r"(?=.{8})(?=.*(://|@|\d))[!-~]+")  # an id, an address or a file's name
 _NEVER_TEXT = ID_NAMES.union(*LABEL_NAMES)
+_MOST_CHOICES = 7
 _LONGER = 3  # a body is this many times as long as a headline, or more
 
 
@@ -39,7 +44,7 @@ class _Column:
 
     @property
     def has_words(self) -> bool:
-        return not all(map(is_value, self.cells))
+        return not all(is_value(cell) or _CODE.fullmatch(cell) for cell in self.cells)
 
     @property
     def is_prose(self) -> bool:
@@ -49,6 +54,16 @@ class _Column:
     def is_varied(self) -> bool:
         """Unlike products' names, or the choices of a question."""
         return len(set(self.cells)) > len(self.cells) / 2
+
+    @property
+    def is_choice(self) -> bool:
+        """Such as "Positive" and "Negative"."""
+        return not self.is_prose and 1 < len(set(self.cells)) <= min(_MOST_CHOICES, len(self.cells) / 3)
+
+    @property
+    def is_asked_for(self) -> bool:
+        """Whether it is named as a form's answers are. A description may be the product's."""
+        return is_question(self.name) or (is_heading(self.name) and "description" not in name_key(self.name))
 
     @property
     def length(self) -> float:
@@ -77,6 +92,12 @@ def is_beside_text(name: str) -> bool:
     if not words or _TEXT_WORD.fullmatch(words[-1]):
         return False
     return bool(_FACT.fullmatch(words[-1]) or any(map(_SUBJECT.fullmatch, words)))
+
+
+def is_ticket(names: Collection[str]) -> bool:
+    """In a help desk's export, the customer wrote the description, and anyone may have written the comments."""
+    keys = set(map(name_key, names))
+    return "description" in keys and not keys.isdisjoint(("subject", "summary"))
 
 
 def find_text_column(table: Table, option: str, exclude: Collection[int | None] = ()) -> int:
@@ -117,9 +138,22 @@ def _by_name(columns: list[_Column]) -> list[_Column]:
     named = [column for column in named if column.rank == best]
     if len(named) != 1 or best == SURE or re.search("text|body|本文", name_key(named[0].name)):
         return named
-    # Or it may hold the headline, or nothing.
-    longer = [column for column in columns if column.length >= _LONGER * named[0].length]
-    return named + [column for column in _free_texts(longer) if not _ANSWER.search(name_key(column.name))]
+    if name_key(named[0].name).startswith("comment") and is_ticket([column.name for column in columns]):
+        return [column for column in columns if column.cells and (column in named or _free_texts([column]))]
+    return named + _rivals(named[0], columns)
+
+
+def _rivals(named: _Column, columns: list[_Column]) -> list[_Column]:
+    """A column called "review" or "comment" may hold the headline, a choice, or nothing."""
+    others = [column for column in columns if column is not named and not _ANSWER.search(name_key(column.name))]
+    free = _free_texts(others)
+    if named.is_choice:
+        return [column for column in others if column in free or _has_answers(column)]
+    return [column for column in free if column.length >= _LONGER * named.length]
+
+
+def _has_answers(column: _Column) -> bool:
+    return column.is_asked_for and column.has_words and column.is_varied and not is_beside_text(column.name)
 
 
 def _by_content(columns: list[_Column]) -> list[_Column]:
@@ -131,6 +165,8 @@ def _by_content(columns: list[_Column]) -> list[_Column]:
         nested = [column for column in free if name_key(column.name.rpartition(".")[2]) in TEXT_NAMES[SURE]]
         found = [column for column in possible if column in free or (column in likely and column.is_varied)]
         named = [column for column in found if column in likely]
+        if not named and not any(column.is_asked_for for column in found):
+            found += filter(_has_answers, possible)  # short answers, beside the long name of what they are about
         if any(_ANSWER.search(name_key(column.name)) for column in found):
             return found  # a response may be the customer's or the shop's
         if len(named) == 1 and all(named[0].length >= column.length for column in found):

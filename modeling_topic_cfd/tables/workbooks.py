@@ -12,6 +12,7 @@ from itertools import islice
 from typing import IO, Any
 
 from ..errors import InputError, first_line, listed
+from .columns import filled_cells, is_value
 from .header import MOST_SPARE_COLUMNS, Record, grid_table
 from .table import HEAD_ROWS, Table, quiet
 from .text_column import has_named_text, prose_cells
@@ -22,6 +23,10 @@ ALL_SHEETS = "all"
 MAX_WORKBOOK_BYTES = 2_000_000_000  # unpacked
 
 _ERROR_CELL = re.compile(rb' t="e"(?=[^<>]*>)')
+# What Excel, Google Sheets and LibreOffice call the columns of a pivot table.
+_PIVOT_COLUMN = re.compile(
+    r"row labels$|zeilenbeschriftungen$|行ラベル$|(counta?|sum|average|anzahl|summe) (of|von|-) ", re.IGNORECASE
+)
 
 
 def workbook_tables(name: str, file: IO[bytes], expected: Collection[str], wanted: str | None) -> Iterator[Table]:
@@ -95,15 +100,16 @@ def _with_texts(name: str, sheets: list[Any], expected: Collection[str], is_all:
     """A pivot table has no texts, and a cover sheet has few, and no header."""
     with quiet():
         heads = [grid_table(name, islice(_records(sheet), HEAD_ROWS), expected, "row") for sheet in sheets]
-    named = [has_named_text(head, expected) for head in heads]
-    amounts = list(map(prose_cells, heads))
+    pivots = list(map(_is_pivot, heads))
+    named = [not is_pivot and has_named_text(head, expected) for head, is_pivot in zip(heads, pivots, strict=True)]
+    amounts = [-1 if is_pivot else prose_cells(head) for head, is_pivot in zip(heads, pivots, strict=True)]
     best = named.index(True) if any(named) else amounts.index(max(amounts))
     chosen = [sheets[best]]
     if is_all:
         chosen = [
             sheet
             for sheet, head, is_named, amount in zip(sheets, heads, named, amounts, strict=True)
-            if is_named or head.columns == heads[best].columns or (amount and head.has_header and not expected)
+            if is_named or head.columns == heads[best].columns or (amount > 0 and head.has_header and not expected)
         ]
     others = listed(sheet.name for sheet in sheets if sheet not in chosen)
     if not is_all:
@@ -114,6 +120,12 @@ def _with_texts(name: str, sheets: list[Any], expected: Collection[str], is_all:
     elif others:
         logger.warning(f"{name}: left out {others}, for having no column of texts.")
     return chosen
+
+
+def _is_pivot(table: Table) -> bool:
+    """Its labels may be long names, under a text's name. All its other columns are numbers."""
+    wordy = sum(not all(map(is_value, filled_cells(table, index))) for index in range(len(table.columns)))
+    return wordy == 1 and any(map(_PIVOT_COLUMN.match, table.columns))
 
 
 def _records(sheet: Any) -> Iterator[Record]:

@@ -15,7 +15,7 @@ Thu Mar 21 10:00:00 +0000 2024 | Thu Mar 21 10:00:00 PDT 2024 | Thu, 21 Mar 2024
 21. März 2024 | 21. Mrz 24 | Thu Mar 21 2024 10:00:00 GMT+0100 (CET)
 Reviewed in the United States on March 21, 2024 | mar. 21 mars 2024 | 21 de marzo de 2024
 21 de março de 2024 | 21 марта 2024 г. | 03 21, 2024 | 45372 | 45372.4375 | 45372,4375 | 1711015200
-1711015200.5 | 1711015200000 | 1711015200000000000 | /Date(1711015200000+0100)/
+20240321.0 | 1711015200.5 | 1711015200000 | 1711015200000000000 | /Date(1711015200000+0100)/
 """
 
 
@@ -28,6 +28,7 @@ def test_a_day_in_any_spelling(value):
     ("value", "first_day", "finest"),
     [
         *[(value, date(2024, 3, 1), "month") for value in ("2024-03", "202403", "3/2024", "2024年3月", "Mar-24")],
+        *[(value, date(2024, 3, 1), "month") for value in ("202403.0", "2024M03", "mar/24")],
         *[(value, date(2024, 3, 1), "month") for value in ("March 2024", "Stayed in March 2024", "marzo de 2024")],
         *[(value, date(2024, 4, 1), "quarter") for value in ("2024-Q2", "Q2 2024")],
         ("2024", date(2024, 1, 1), "year"),
@@ -37,7 +38,9 @@ def test_a_longer_period_shows_no_day(value, first_day, finest):
     assert parse_dates([value]) == ([first_day], finest, False)
 
 
-@pytest.mark.parametrize("value", ["", "5", "0", "123456", "21032024", "2024-13-01", "Marketing 2024", "2 weeks ago"])
+@pytest.mark.parametrize(
+    "value", ["", "5", "0", "123456", "21032024", "2024-13-01", "0001-01-01", "Marketing 2024", "2 weeks ago"]
+)
 def test_what_is_no_date(value):
     assert parse_dates([value]).days == [None]
 

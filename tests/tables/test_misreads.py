@@ -55,6 +55,13 @@ def table(columns):
         ({"Q1": ["Neither agree nor disagree"] * 3, "Q2": BODIES}, "Q2"),
         ({"sentence": HEADLINES, "context": REPLIES}, "sentence"),
         ({"title": HEADLINES, "stars": NUMBERS, "lang": ["en"] * 3}, "title"),
+        ({"Description": BODIES, "Agent comment": REPLIES, "Internal comments": REPLIES}, "Description"),
+        ({"Bewertung": BODIES, "Händlerkommentar": REPLIES}, "Bewertung"),
+        ({"Producto": PRODUCTS, "Opinión": SHORT}, "Opinión"),
+        ({"review": [f"https://shop.example/reviews/{name}" for name in "abc"], "details": BODIES}, "details"),
+        ({"Document": [f"annual_report_of_the_year_{n}.pdf" for n in NUMBERS], "Passage": BODIES}, "Passage"),
+        ({"Why that score?": SHORT, "Email": [f"{name}@shop.example" for name in "abc"]}, "Why that score?"),
+        ({"Your name?": ["Ann Lee", "Bo Ek", "Cy Tan"], "What would you change?": BODIES}, "What would you change?"),
     ],
 )
 def test_the_text_column_is_judged_by_name_and_content_and_is_named(write, caplog, columns, taken):
@@ -68,6 +75,9 @@ def test_the_text_column_is_judged_by_name_and_content_and_is_named(write, caplo
     [
         {"Review": HEADLINES, "Details": BODIES},
         {"Product": PRODUCTS, "Q1": SHORT},
+        {"Listing": PRODUCTS, "Q1": SHORT},
+        {"Course": PRODUCTS, "Answer": SHORT},
+        {"Summary": HEADLINES, "Description": BODIES, "Comment": REPLIES},
         {"pros": BODIES, "cons": HEADLINES},
         {"Q1": BODIES, "response.text": REPLIES},
     ],
@@ -75,6 +85,18 @@ def test_the_text_column_is_judged_by_name_and_content_and_is_named(write, caplo
 def test_two_plausible_columns_are_asked_about(write, columns):
     with pytest.raises(InputError, match=r"could each hold the text\. Set --text-column"):
         texts(write("a.csv", table(columns | {"stars": NUMBERS})))
+
+
+def test_a_choice_with_a_texts_name_is_asked_about(write):
+    columns = {"Feedback": ["Positive", "Negative"] * 3, "Reason": SHORT + HEADLINES}
+    with pytest.raises(InputError, match="'Feedback', 'Reason' could each hold the text"):
+        texts(write("a.csv", table(columns)))
+
+
+@pytest.mark.parametrize("header", [["Row Labels", "Count of id"], ["Feedback", "COUNTA of id"]])
+def test_a_pivot_of_long_names_does_not_beat_short_answers(write, header):
+    pivot, data = [header, *zip(PRODUCTS, NUMBERS, strict=True)], [["id", "Your feedback"], *enumerate(SHORT)]
+    assert texts(write("a.xlsx", workbook(Pivot=pivot, Data=data))) == SHORT
 
 
 @pytest.mark.parametrize("as_workbook", [False, True])
@@ -85,6 +107,8 @@ def test_two_plausible_columns_are_asked_about(write, columns):
         [["StartDate", "ResponseId", "Q2"], ["Startdatum", "Antwort-ID", "Was würden Sie ändern?"]],
         [["My survey"], ["A", "B", "Q2"], ["Day", "Stars", "Why?"], ['{"ImportId":"a"}'] * 3],
         [["Respondent ID", "Stars?", "What would you change?"], ["", "Response", "Open-Ended Response"]],
+        [["V1", "V2", "Q1"], ["Day", "Stars", "What would you change?"]],
+        [["Day", "2024", "Remarks"]],
         [["Timestamp", "How many stars do you give?", "Tell us what you would change."]],
         [["Comments", " second quarter", " all shops"], ["Tag", "Sterne", "Meinung"]],
         [["Details", "", "Answers"], ["Day", "Stars", "What would you change?"]],
@@ -114,11 +138,37 @@ def test_a_single_question_is_a_header(write, first):
     assert texts(write("a.csv", saved([text] for text in [first, *BODIES]))) == BODIES
 
 
+@pytest.mark.parametrize("as_workbook", [False, True])
+@pytest.mark.parametrize(
+    "header",
+    [
+        ["Suggestions"],
+        ["Meinung"],
+        ["Q5 - Reason for the score"],
+        ["Anything else you would like to share"],
+        ["Kettles in spring", "", "What would you change?"],
+        ["Customer survey, 2024", "What would you change?"],
+        ["Results", "March", "", "Answer"],
+    ],
+)
+def test_a_form_of_one_column_starts_at_its_first_answer(write, header, as_workbook):
+    rows = [[text] if text else [] for text in header + BODIES]
+    path = write("a.xlsx", workbook(Data=rows)) if as_workbook else write("a.csv", saved(rows))
+    assert list(read_texts(path)) == list(enumerate(BODIES))
+
+
+def test_a_table_named_txt_needs_no_known_name(write):
+    assert texts(write("a.txt", table({"Ticket": NUMBERS, "Description": BODIES}))) == BODIES
+
+
 @pytest.mark.parametrize(
     ("name", "rows"),
     [
         ("a.csv", ["Why so loud?", "Where is the lid?", "Is it steel?"]),
         ("a.csv", ["No comment", *SHORT]),
+        ("a.csv", ["Why did I buy this?", *SHORT]),
+        ("a.csv", ["Great", "Why so loud?", *SHORT]),
+        ("a.csv", ["Anything else would have been better", *SHORT]),
         ("a.txt", ["Why so loud?", *BODIES]),
         ("a.txt", ["<p>Good.</p>", "<p>Bad.</p>"]),
         ("a.txt", ["('tis fine, I think)", "(Really.)"]),
@@ -154,6 +204,7 @@ def test_a_first_row_with_gaps_is_no_header(write):
         "<reviews>\n <review>Good</review>\n</reviews>",
         "<text>Good</text>",
         "\n<TABLE border=1><TR><TD>Good",
+        "<h2>Reviews</h2>\n<div><table>\n<tr><td>Good",
         "<!DOCTYPE html>\n<p>Good",
     ],
 )
@@ -175,6 +226,8 @@ def test_markup_is_refused_whatever_its_name(write, content, encoding):
         {"a": {"name": "A", "reviews": REVIEWS[:1]}, "b": {"name": "B", "reviews": REVIEWS[1:]}},
         [REVIEWS[:2], REVIEWS[2:]],
         [review | {"comments": [{"text": REPLIES[0]}]} for review in REVIEWS],
+        [{"subject": "Help", "description": text, "comments": [{"body": REPLIES[0]}]} for text in BODIES],
+        [{"description": {"text": REPLIES[0]}, "reviews": REVIEWS}],
         [{"Q1": text, "replies": [{"text": REPLIES[0]}]} for text in BODIES],
     ],
 )
