@@ -40,6 +40,9 @@ class _Layout(NamedTuple):
         return self.named and self.agreement > 0.5, self.agreement
 
 
+_ONE_COLUMN = _Layout(_NO_DELIMITER, 1)
+
+
 def plain_table(name: str, lines: Iterable[str]) -> Table:
     rows = (
         Row(number, number + 1, [""], too_long(f"{name}, line {number + 1}"))
@@ -62,7 +65,9 @@ def delimited_table(name: str, lines: Iterator[str], expected: Collection[str], 
         layouts = [layout for layout in layouts if layout.is_evident]
         if not layouts:
             return plain_table(name, chain(head, lines))
-    layout = max(layouts, key=lambda layout: layout.likelihood, default=_Layout(_NO_DELIMITER, 1))
+    layout = max(layouts, key=lambda layout: layout.likelihood, default=_ONE_COLUMN)
+    if layout.agreement < 0.9 and _is_titled_column(head, layout.delimiter):
+        layout = _ONE_COLUMN
     return grid_table(name, _records(name, chain(head, lines), layout, _uses_quoting(head, layout)), expected)
 
 
@@ -93,6 +98,14 @@ def _layout(head: list[str], delimiter: str, expected: Collection[str]) -> _Layo
         return None  # these tabs only indent
     headed = len(rows) > 2 and not padded and heads_values(rows[0], rows[1:])
     return _Layout(delimiter, width, False, agreement, padded, headed)
+
+
+def _is_titled_column(head: list[str], delimiter: str) -> bool:
+    """Whether one name stands below a title, so that the commas of the title and the texts are only punctuation."""
+    records = list(_CellSplitter(head, _NO_DELIMITER))
+    filled, rows = filled_rows(records)
+    has_title = any(cell.strip() for _, cells in records[: min(filled, default=0)] for cell in cells)
+    return has_title and delimiter not in rows[0][0]
 
 
 def _uses_quoting(head: list[str], layout: _Layout) -> bool:

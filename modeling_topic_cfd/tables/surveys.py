@@ -23,7 +23,9 @@ _HEADING = re.compile(
     re.IGNORECASE,
 )
 _FORM_TITLE = re.compile(
-    r"(\b(survey|questionnaire|responses)\b|umfrage|befragung|アンケート)[^.!?。]*$", re.IGNORECASE
+    r"(\b(survey|questionnaire|responses)\b|^(comments|reviews|feedback|answers)[,:] "
+    r"|umfrage|befragung|アンケート)[^.!?。]*$",
+    re.IGNORECASE,
 )
 _LONGEST_QUESTION, _LONGEST_TITLE = 300, 80
 # Qualtrics and SurveyMonkey fill these with a date or a number in every response.

@@ -126,6 +126,12 @@ def test_a_title_with_a_comma_above_one_column(write):
     assert texts(write("a.csv", "Comments, second quarter\n\ncomment\n" + "\n".join(SHORT))) == SHORT
 
 
+@pytest.mark.parametrize("header", ["\ncomment", "\nWhat would you change?", "What would you change?", "Answer"])
+def test_a_title_with_a_comma_does_not_cut_answers_at_theirs(write, header):
+    answers = BODIES + SHORT[:1]
+    assert texts(write("a.csv", "\n".join(["Comments, second quarter", header, *answers]))) == answers
+
+
 def test_a_title_with_a_comma_does_not_choose_the_separator(write):
     rows = [["Comments, second quarter"], ["Nr", "Meinung"], *enumerate(BODIES)]
     assert texts(write("a.csv", saved(rows, delimiter=";"))) == BODIES
