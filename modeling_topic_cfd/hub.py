@@ -21,6 +21,10 @@ CHECKPOINT_FILES = (
     "vocab.*",
     "merges.txt",
     "*.model",
+    "bpe.codes",
+    "entity_vocab.json",
+    "word_pronunciation.json",
+    "word_shape.json",
 )
 
 

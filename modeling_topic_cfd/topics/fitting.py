@@ -14,7 +14,8 @@ from transformers import PreTrainedTokenizerBase
 from ..model.frozen_topics import FrozenTopicModel
 from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
 from ..model.topic_model import NeuralTopicModel
-from .vocabulary import TopicCorpus, choose_vocabulary
+from .quality import topic_shares
+from .vocabulary import WORDS_KEPT_PER_TOPIC, TopicCorpus, choose_vocabulary
 
 logger = logging.getLogger(__name__)
 
@@ -66,6 +67,23 @@ def fit_topics(
         return
     embeddings = model.get_input_embeddings().weight[list(vocabulary)].detach().float().cpu().numpy()
     learn_topics(topic_model, bags, embeddings, steps, kl_weight, seed)
+
+
+def describe_topics(
+    model: TopicCausalForSequenceClassification, corpus: TopicCorpus, earlier_words: list[list[str]] | None
+) -> dict[str, float]:
+    """Bring the topics' words and shares in the configuration up to date, and measure the topics on the corpus."""
+    if model.topic_model is None:
+        return {}
+    proportions = corpus.proportions(model.topic_model)
+    table = corpus.typical_words(proportions)
+    if earlier_words:
+        # Further training on a few sentences must not empty the table.
+        pairs = zip(table, earlier_words, strict=True)
+        table = [list(dict.fromkeys(new + old))[:WORDS_KEPT_PER_TOPIC] for new, old in pairs]
+    model.config.topic_word_table = table
+    model.config.topic_shares = topic_shares(proportions).round(4).tolist()
+    return corpus.quality(table, proportions)
 
 
 def learn_topics(

@@ -23,7 +23,7 @@ def classifier_in(model: Any) -> Any:
     return model.get_base_model() if is_peft_model(model) else model
 
 
-def check_adapters(model: Any, lora_rank: int) -> None:
+def check_adapters(model: Any, lora_rank: int, has_optimizer: bool) -> None:
     if not is_peft_model(model):
         if getattr(model, "_hf_peft_config_loaded", False):
             raise InputError("add_adapter and load_adapter freeze this model's heads. Use get_peft_model or lora_rank.")
@@ -31,6 +31,8 @@ def check_adapters(model: Any, lora_rank: int) -> None:
         raise InputError("This model has PEFT adapters already. Leave out lora_rank, or get_peft_model.")
     elif model.active_peft_config.is_prompt_learning:
         raise InputError("Prompt learning puts tokens before the one that this model reads. Use LoRA or IA3.")
+    elif has_optimizer and _unwrapped_heads(model):
+        raise InputError("A ready-made optimizer cannot hold the heads that PEFT trains. Use optimizer_cls_and_kwargs.")
 
 
 def train_heads_in_full(model: Any) -> None:
@@ -39,8 +41,7 @@ def train_heads_in_full(model: Any) -> None:
     from peft.utils import ModulesToSaveWrapper
 
     config, classifier = model.active_peft_config, model.get_base_model()
-    heads = [name for name in HEAD_NAMES if getattr(classifier, name) is not None]
-    for head in (name for name in heads if not isinstance(getattr(classifier, name), ModulesToSaveWrapper)):
+    for head in _unwrapped_heads(model):
         # "all-linear" has put adapters into the heads too.
         for name, layer in list(getattr(classifier, head).named_modules(prefix=head)):
             if isinstance(layer, BaseTunerLayer):
@@ -48,7 +49,18 @@ def train_heads_in_full(model: Any) -> None:
                 classifier.set_submodule(name, layer.get_base_layer())
         setattr(classifier, head, ModulesToSaveWrapper(getattr(classifier, head), model.active_adapter))
         getattr(classifier, head).set_adapter(model.active_adapter)
-    config.modules_to_save = list(dict.fromkeys([*(config.modules_to_save or ()), *heads]))
+    config.modules_to_save = list(dict.fromkeys([*(config.modules_to_save or ()), *_heads(model)]))
+
+
+def _heads(model: Any) -> dict[str, Any]:
+    classifier = model.get_base_model()
+    return {name: head for name in HEAD_NAMES if (head := getattr(classifier, name)) is not None}
+
+
+def _unwrapped_heads(model: Any) -> list[str]:
+    from peft.utils import ModulesToSaveWrapper
+
+    return [name for name, head in _heads(model).items() if not isinstance(head, ModulesToSaveWrapper)]
 
 
 def save_peft_state(model: Any, folder: Path) -> None:

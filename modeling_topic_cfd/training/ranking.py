@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from transformers import TrainerState, TrainingArguments
+from transformers.trainer_utils import default_compute_objective
 
 Metrics = Mapping[str, float]
 
@@ -24,13 +25,15 @@ def search_objective(
     """The objective and direction of a search that was given no objective.
 
     It is `metric_for_best_model`, unless a given direction contradicts that: then the loss is minimised, or the MCC
-    maximised. Transformers would minimise the sum of all metrics.
+    maximised, or without an MCC the sum of the user's own metrics. Transformers would minimise the sum of all metrics.
     """
     metric, is_greater_better = args.metric_for_best_model, args.greater_is_better
     if metric is None or (metric == "mcc" and not has_mcc):
         metric, is_greater_better = ("mcc", True) if has_mcc else ("loss", False)
     natural = "maximize" if is_greater_better else "minimize"
     if direction not in (None, natural):
+        if direction == "maximize" and not has_mcc:
+            return default_compute_objective, direction
         metric = "mcc" if direction == "maximize" else "loss"
     return lambda metrics: metrics[_name_in(metrics, metric)], direction or natural
 

@@ -14,21 +14,20 @@ import datasets
 import numpy as np
 import torch
 from torch.utils.data import RandomSampler, Sampler
-from transformers import EvalPrediction, PreTrainedTokenizerBase, TrainingArguments
+from transformers import PreTrainedTokenizerBase, TrainingArguments
 from transformers.trainer_utils import TrainOutput
 
 from ..data.clues import Clues
 from ..data.labels import NO_LABEL
 from ..errors import InputError
-from ..evaluation.metrics import best_temperature, classification_metrics, span_metrics
+from ..evaluation.metrics import best_temperature
 from ..formats.tokenizer_settings import make_portable
 from ..hub import require_private
 from ..model.configuration_topic_causal import TopicCausalConfig
 from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
-from ..model.spans import SPAN_NAMES, Span, decode_spans
-from ..topics.fitting import fit_topics, topic_loss
-from ..topics.quality import topic_shares
-from ..topics.vocabulary import WORDS_KEPT_PER_TOPIC, TopicCorpus
+from ..model.spans import Span, decode_spans
+from ..topics.fitting import describe_topics, fit_topics, topic_loss
+from ..topics.vocabulary import TopicCorpus
 from ._compat import PICKLED_ARGUMENTS, StateDict, TrainerAdapter
 from .arguments import CausalTrainingArguments
 from .card import CardFacts, write_card
@@ -49,22 +48,13 @@ from .peft_models import (
 from .prototypes import PrototypeUpdater
 from .ranking import search_objective, wins_tie
 from .reach import top_log_odds
+from .run_metrics import including_time, metrics_by_source, metrics_of_spans, with_standard_metrics
 from .sampler import SimilarLengthSampler, length_predicts_label
 from .span_predictions import LogitsAndSpans, logits_of
 from .tokenization import tokenized
-from .training_set import (
-    LOSS_COLUMNS,
-    SourcePriors,
-    TrainingData,
-    TrainingStatistics,
-    prepare_training_data,
-    sources_of,
-)
+from .training_set import LOSS_COLUMNS, SourcePriors, TrainingData, TrainingStatistics, prepare_training_data
 
 logger = logging.getLogger(__name__)
-
-# More values than this are a column of the user's that only shares the name.
-_MOST_SOURCES = 20
 
 
 class CausalTrainer(TrainerAdapter):
@@ -114,7 +104,7 @@ class CausalTrainer(TrainerAdapter):
                 f"CausalTrainer cannot train a {type(self.model).__name__}. Give it "
                 "TopicCausalForSequenceClassification.from_backbone(...), and set lora_rank for LoRA."
             )
-        check_adapters(self.model, args.lora_rank)
+        check_adapters(self.model, args.lora_rank, has_optimizer=self.optimizer is not None)
         if self.compute_loss_func and (args.reference_prior is not None or args.debias in ("poe", "dfl", "perturb")):
             raise InputError("reference_prior, poe, dfl and perturb change the loss. Leave out compute_loss_func.")
         if args.calibrate and self.train_dataset is not None and not isinstance(self.eval_dataset, datasets.Dataset):
@@ -123,7 +113,7 @@ class CausalTrainer(TrainerAdapter):
             args.metric_for_best_model = f"{next(iter(self.eval_dataset))}_mcc"
         self._has_plain_logits = not args.batch_eval_metrics and self.preprocess_logits_for_metrics is None
         if self._has_plain_logits:
-            self.compute_metrics = partial(_with_standard_metrics, self.compute_metrics)
+            self.compute_metrics = partial(with_standard_metrics, self.compute_metrics)
         self.card_facts = CardFacts()
         self._clues = clues
         self._optimizer_is_given = self.optimizer is not None
@@ -148,6 +138,7 @@ class CausalTrainer(TrainerAdapter):
     ) -> Any:
         """The whole objective in training. In evaluation the cross-entropy alone, which the topic loss would drown."""
         model_inputs = {name: value for name, value in inputs.items() if name not in LOSS_COLUMNS}
+        model_inputs["return_dict"] = True
         if not model.training:
             return super().compute_loss(model, model_inputs, return_outputs, num_items_in_batch)
         size = len(inputs["input_ids"])
@@ -229,7 +220,7 @@ class CausalTrainer(TrainerAdapter):
         self.model.eval()
         self.model.config.has_new_tokens = False
         self.model.config.top_log_odds = top_log_odds(self.model, data.statistics.positives, self._tokenizer())
-        metrics = _including_time(output.metrics, preparation_seconds) | self._describe_topics()
+        metrics = including_time(output.metrics, preparation_seconds) | self._describe_topics()
         return output._replace(metrics=metrics)
 
     def _learn_from(self, data: TrainingData, is_resuming: bool) -> None:
@@ -302,18 +293,9 @@ class CausalTrainer(TrainerAdapter):
         logger.info(f"Calibrated on {labelled.sum():,} validation sentences: temperature {config.temperature:.2f}.")
 
     def _describe_topics(self) -> dict[str, float]:
-        """Bring the topics' words up to date, and measure the topics on the training sentences."""
-        if self._topic_corpus is None or self.model.topic_model is None:
+        if self._topic_corpus is None:
             return {}
-        proportions = self._topic_corpus.proportions(self.model.topic_model)
-        table = self._topic_corpus.typical_words(proportions)
-        if self._inherited_topic_words:
-            # Further training on a few sentences must not empty the table.
-            pairs = zip(table, self._inherited_topic_words, strict=True)
-            table = [list(dict.fromkeys(new + old))[:WORDS_KEPT_PER_TOPIC] for new, old in pairs]
-        self.model.config.topic_word_table = table
-        self.model.config.topic_shares = topic_shares(proportions).round(4).tolist()
-        self.card_facts.topic_quality = self._topic_corpus.quality(table, proportions)
+        self.card_facts.topic_quality = describe_topics(self.model, self._topic_corpus, self._inherited_topic_words)
         return self.card_facts.topic_quality
 
     def _merge_adapters(self) -> None:
@@ -397,8 +379,11 @@ class CausalTrainer(TrainerAdapter):
         output = super().evaluation_loop(dataloader, *args, metric_key_prefix=metric_key_prefix, **kwargs)
         rows = getattr(dataloader, "all_columns", None)
         if self._has_plain_logits and isinstance(rows, datasets.Dataset) and output.predictions is not None:
-            rows = rows.with_format(None).select(range(min(len(rows), len(logits_of(output.predictions)))))
-            found = _metrics_by_source(rows, output) | self._span_metrics(rows, output.predictions)
+            logits = logits_of(output.predictions)
+            rows = rows.with_format(None).select(range(min(len(rows), len(logits))))
+            found = metrics_by_source(rows, logits, output.label_ids)
+            if self.model.config.span_head and isinstance(output.predictions, tuple):
+                found |= metrics_of_spans(rows, output.predictions[1], self.decode_spans)
             output.metrics.update({f"{metric_key_prefix}_{name}": value for name, value in found.items()})
         return output
 
@@ -407,16 +392,6 @@ class CausalTrainer(TrainerAdapter):
         window = self.model.config.max_input_length
         encoded = self._tokenizer()(text, truncation=True, max_length=window, return_offsets_mapping=True)
         return decode_spans(text, encoded["offset_mapping"], span_logits.tolist())
-
-    def _span_metrics(self, rows: datasets.Dataset, predictions: Any) -> dict[str, float]:
-        """Of every sentence with span labels, whatever class it is given."""
-        if not self.model.config.span_head or not {"text", "antecedent"} <= set(rows.column_names):
-            return {}
-        marked = [(index, row) for index, row in enumerate(rows) if row["antecedent"] is not None]
-        texts = [row["text"] for _, row in marked]
-        predicted = [self.decode_spans(row["text"], predictions[1][index]) for index, row in marked]
-        gold = [{name: row.get(name) for name in SPAN_NAMES} for _, row in marked]
-        return span_metrics(texts, predicted, gold) if marked else {}
 
     def _before_ranking(self, metrics: dict[str, float]) -> None:
         if self.args.metric_for_best_model == "mcc" and "eval_mcc" not in metrics:
@@ -471,6 +446,8 @@ class CausalTrainer(TrainerAdapter):
         else:
             load()
 
+    # The Hub and the card
+
     def init_hf_repo(self, *args: Any, **kwargs: Any) -> None:
         super().init_hf_repo(*args, **kwargs)
         if self.args.hub_private_repo and self.is_world_process_zero():
@@ -500,30 +477,3 @@ class CausalTrainer(TrainerAdapter):
 
     def _write_card(self, folder: Path, **metadata: Any) -> None:
         write_card(folder, self.model.config, self.args, self.card_facts, self.hub_model_id, **metadata)
-
-
-def _with_standard_metrics(compute_metrics: Any, prediction: EvalPrediction) -> dict[str, float]:
-    standard = classification_metrics(logits_of(prediction.predictions), prediction.label_ids)
-    return standard if compute_metrics is None else standard | compute_metrics(prediction)
-
-
-def _metrics_by_source(rows: datasets.Dataset, output: Any) -> dict[str, float]:
-    sources = np.array(list(map(str, sources_of(rows))))
-    names = list(dict.fromkeys(sources.tolist()))
-    if output.label_ids is None or not 1 < len(names) <= _MOST_SOURCES:
-        return {}
-    logits = logits_of(output.predictions)
-    return {
-        f"{source}_{name}": value
-        for source in names
-        for name, value in classification_metrics(
-            logits[sources == source], output.label_ids[sources == source]
-        ).items()
-    }
-
-
-def _including_time(metrics: dict[str, float], seconds: float) -> dict[str, float]:
-    runtime = metrics["train_runtime"] + seconds
-    slowdown = metrics["train_runtime"] / runtime
-    rates = {name: round(value * slowdown, 3) for name, value in metrics.items() if name.endswith("_per_second")}
-    return {**metrics, **rates, "train_runtime": round(runtime, 4)}

@@ -188,6 +188,11 @@ def test_the_embeddings_can_be_resized(model, tmp_path, change):
     assert model(torch.tensor([[0, size - 1, 2]])).logits.isfinite().all()
 
 
+def test_the_positions_cannot_be_resized(model):
+    with pytest.raises(NotImplementedError, match="resize_position_embeddings"):
+        model.resize_position_embeddings(128)
+
+
 # Gradients
 
 

@@ -56,6 +56,13 @@ def test_it_takes_a_model_object_and_saves_it(detect, trained, tokenizer, tmp_pa
     assert from_object(SENTENCES) == saved(SENTENCES) == detect(SENTENCES)
 
 
+def test_it_has_no_default_model(trained):
+    with pytest.raises((KeyError, ValueError), match="default"):
+        pipeline("counterfactual-detection")
+
+
 def test_feature_extraction_gives_the_token_vectors(checkpoint, trained, tokenizer):
     vectors = pipeline("feature-extraction", model=str(checkpoint))(SENTENCES[0], return_tensors=True)
     assert vectors.equal(trained(**tokenizer(SENTENCES[0], return_tensors="pt")).last_hidden_state)
+    from_object = pipeline("feature-extraction", model=trained.backbone, tokenizer=tokenizer)
+    assert from_object(SENTENCES[0], return_tensors=True).equal(vectors)

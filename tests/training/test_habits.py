@@ -47,6 +47,24 @@ def test_a_searchs_objective_fits_its_direction(metric, direction, has_mcc, expe
     assert (objective({"eval_loss": 0.3, "eval_mcc": 0.8, "eval_f1": 0.9}), direction) == expected
 
 
+def test_a_search_without_an_mcc_maximises_the_users_own_metric():
+    objective, direction = search_objective(CausalTrainingArguments(), "maximize", has_mcc=False)
+    assert (objective({"eval_loss": 0.3, "eval_accuracy": 0.7, "eval_runtime": 5, "epoch": 1}), direction) == (
+        0.7,
+        "maximize",
+    )
+
+
+@pytest.mark.parametrize("debias", [None, "perturb"])
+def test_a_model_that_returns_tuples_trains_alike(encoder, tmp_path, debias):
+    def train(**options):
+        trainer = new_trainer(encoder, tmp_path, new_model(encoder, **options), corpus(24), max_steps=2, debias=debias)
+        trainer.train()
+        return trainer.model.config.top_log_odds, trainer.predict(corpus(6)).predictions.tolist()
+
+    assert train(return_dict=False) == train()
+
+
 def test_a_tie_goes_to_the_lower_loss_also_after_resuming(encoder, tmp_path):
     options = {"eval_dataset": corpus(12, seed=1), "compute_metrics": lambda prediction: {"mcc": 0.5}}
     for start in (None, str(tmp_path / "checkpoint-12")):
@@ -143,6 +161,20 @@ def test_predictions_with_spans_serve_as_the_logits_and_as_a_pair(encoder, span_
         new_trainer(encoder, tmp_path, model, trainer_options=options).predict(data).predictions.tolist()
         == data["label"][:]
     )
+
+
+def test_the_plain_trainer_gives_a_plain_pair_or_the_logits_if_asked(span_checkpoint, tokenizer, tmp_path):
+    model, data = AutoModel.from_pretrained(span_checkpoint), corpus(6).map(lambda row: tokenizer(row["text"]))
+
+    def predictions(**options):
+        args = TrainingArguments(str(tmp_path), use_cpu=True)
+        return Trainer(model, args, processing_class=tokenizer, **options).predict(data).predictions
+
+    logits, span_logits = pair = predictions()
+    assert span_logits.shape == (6, 18, 4)
+    with pytest.raises(ValueError, match="inhomogeneous"):
+        np.argmax(pair, -1)
+    np.testing.assert_array_equal(predictions(preprocess_logits_for_metrics=lambda pair, labels: pair[0]), logits)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import json
 import os
+from importlib import import_module
 
 import pytest
 from huggingface_hub import ModelCard
@@ -7,6 +8,8 @@ from support.fake_hub import fake_hub
 from support.processes import TESTS, python_without
 from support.tiny import SENTENCES, corpus, probabilities
 from transformers import AutoModel
+
+from modeling_topic_cfd.hub import CHECKPOINT_FILES, files_in
 
 PUSH = """
     from pathlib import Path
@@ -106,6 +109,14 @@ def test_a_refused_push_changes_nothing(pushed):
     assert hub.commits["tests/exported"][-1]["tokenizer.json"] == (folder / "script" / "tokenizer.json").read_bytes()
     assert len(hub.commits["tests/exported"]) == 2
     assert [name for name, is_private in hub.private.items() if is_private] == ["tests/private"]
+
+
+@pytest.mark.parametrize("kind", ["bert", "bertweet", "deberta_v2", "luke", "roberta", "roc_bert", "xlm_roberta"])
+def test_a_push_includes_every_file_of_a_tokenizer(kind, tmp_path):
+    names = import_module(f"transformers.models.{kind}.tokenization_{kind}").VOCAB_FILES_NAMES.values()
+    for name in names:
+        (tmp_path / name).touch()
+    assert {file.name for file in files_in(tmp_path, CHECKPOINT_FILES)} == set(names)
 
 
 def test_a_copy_of_a_hub_model_names_its_own_files(pushed):

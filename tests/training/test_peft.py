@@ -59,6 +59,10 @@ def test_a_run_resumes_and_keeps_its_best_checkpoint(encoder, tokenizer, tmp_pat
 def test_what_cannot_be_trained_is_refused(encoder, tmp_path):
     with pytest.raises(InputError, match="Leave out lora_rank"):
         new_trainer(encoder, tmp_path, get_peft_model(new_model(encoder), CONFIGS["lora"]()), lora_rank=2)
+    wrapped = get_peft_model(new_model(encoder), CONFIGS["lora"]())
+    optimizers = (torch.optim.AdamW(wrapped.parameters()), None)
+    with pytest.raises(InputError, match="ready-made optimizer"):
+        new_trainer(encoder, tmp_path, wrapped, trainer_options={"optimizers": optimizers})
     sizes = {"num_virtual_tokens": 2, "token_dim": 32, "num_layers": 2, "num_attention_heads": 2}
     prompted = get_peft_model(new_model(encoder), PromptTuningConfig(task_type="SEQ_CLS", **sizes))
     with pytest.raises(InputError, match="Prompt learning"):

@@ -58,7 +58,8 @@ class Perturbations:
         batches = [rows[start : start + _BATCH_SIZE] for start in range(0, len(rows), _BATCH_SIZE)]
         model.eval()
         for edit in EDITS:
-            vectors = [model(**self._both(batch, edit, 0).to(model.device)).sentence_embedding for batch in batches]
+            inputs = (self._both(batch, edit, 0).to(model.device) for batch in batches)
+            vectors = [model(**both, return_dict=True).sentence_embedding for both in inputs]
             self.ratios[edit] = least_squares_ratio(*torch.cat([both.unflatten(0, (2, -1)) for both in vectors], dim=1))
 
     def save(self, folder: Path) -> None:
@@ -73,7 +74,7 @@ class Perturbations:
     def forward(self, model: torch.nn.Module, rows: torch.Tensor, step: int) -> tuple[Any, torch.Tensor]:
         """The outputs for the original sentences, and the penalty."""
         edit = EDITS[step % len(EDITS)]
-        both = model(**self._both(rows.tolist(), edit, step).to(rows.device), output_elbo=True)
+        both = model(**self._both(rows.tolist(), edit, step).to(rows.device), output_elbo=True, return_dict=True)
         outputs = type(both)(**{name: values[: len(rows)] for name, values in both.items()})
         return outputs, ratio_penalty(outputs.logits, both.logits[len(rows) :], self.ratios[edit])
 
