@@ -3,6 +3,7 @@
 Arguments are named after the commands' flags, and so are they in messages.
 """
 
+import logging
 import os
 import tempfile
 from collections import defaultdict
@@ -26,10 +27,12 @@ from .tables.frames import Frame
 from .tables.inputs import Paths
 from .tables.table import quiet
 from .wish_ranking.output import WISH_FIELDS, wish_records
-from .wish_ranking.results import Ranking
+from .wish_ranking.results import MISSING_SHARES, Ranking
 
 if TYPE_CHECKING:
     from datasets import Dataset
+
+logger = logging.getLogger(__name__)
 
 File: TypeAlias = str | os.PathLike[str]
 Data: TypeAlias = "Paths | pd.DataFrame | Dataset"
@@ -111,6 +114,7 @@ def wishes(found: Data, *, by: Names = (), output: File | None = None, **options
 
     Returns:
         A row for each wish, and then one for each wish in each group of `by`. `rows` has the input's positions.
+            `attrs["notes"]` says how to read the figures.
     """
     return _ranking(api.wishes(_source(found), by=_names(by), output=_path(output), **_with_paths(options)))
 
@@ -215,7 +219,8 @@ def analyze(
         text_column: As for `detect`.
         model: As for `detect`.
         progress: Whether to show a progress bar.
-        **options: `title`, `rating`, `cluster`, `groups`, `save_groups` and `encoder`, and those of `detect`.
+        **options: `title`, `rating`, `cluster`, `groups`, `save_groups` and `encoder`, and those of `detect` but
+            `restart`.
 
     Returns:
         The ranking, as from `wishes`.
@@ -287,4 +292,9 @@ def _own_column(cells: list[Any], kind: type, may_be_missing: bool) -> pd.Series
 
 
 def _ranking(ranking: Ranking) -> pd.DataFrame:
-    return pd.DataFrame(list(wish_records(ranking)), columns=WISH_FIELDS).astype({"rank": "Int64"})
+    frame = pd.DataFrame(list(wish_records(ranking)), columns=WISH_FIELDS).astype({"rank": "Int64"})
+    frame.attrs["notes"] = ranking.notes
+    for note in ranking.notes:
+        if note.startswith(MISSING_SHARES):
+            logger.warning(note)
+    return frame

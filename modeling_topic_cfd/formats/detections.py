@@ -157,6 +157,10 @@ class Detections:
                 return f"{name} has no sentences."
             if not summary and found[records].all():
                 return f"Every row of {name} is {self.label}, so it seems to have kept only those. {again}"
+        return self.why_no_documents()
+
+    def why_no_documents(self) -> str | None:
+        """Documents are told apart by their row."""
         if ((np.diff(self.document) == 0) & (np.diff(self.text_column) == 0) & (np.diff(self.start) == 0)).any():
             return (
                 f"{self.name} has sentences with the same row and start, as joined outputs do. "

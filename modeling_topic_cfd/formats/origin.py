@@ -21,7 +21,7 @@ class Origin:
         return cls(**stated) if stated else None
 
     def __str__(self) -> str:
-        name = f"{self.detector}, version {self.version}"
+        name = "that of topic-cfd 0.1.0" if self == FIRST_DETECTOR else f"{self.detector}, version {self.version}"
         subject = f"This model was fine-tuned from {name}" if self.fine_tuned else f"The detector is {name}"
         use = "allow commercial use" if self.commercial else "are for non-commercial use only"
         return f"{subject}, whose weights {use} ({self.license.upper()})."
@@ -29,3 +29,7 @@ class Origin:
     def announce(self) -> None:
         # A restriction is a warning, so that programs show it without setting up logging.
         logger.log(logging.INFO if self.commercial else logging.WARNING, str(self))
+
+
+# Summaries from before there were several ready detectors call the only one by this name, and give no origin.
+FIRST_DETECTOR = Origin("ready detector", 1, "cc-by-nc-4.0", commercial=False)

@@ -9,12 +9,10 @@ from typing import Any, Self
 
 from ..errors import InputError, counted, first_line
 from ..files import SUMMARY_ENDING
-from .origin import Origin
+from .origin import FIRST_DETECTOR, Origin
 
 FORMAT_VERSION = 1
 SUMMARY_ATTRIBUTE = "summary"  # where a DataFrame of detections has it, among its `attrs`
-# Summaries from before there were several ready detectors call the only one by this name, and give no origin.
-FIRST_DETECTOR = Origin("ready detector", 1, "cc-by-nc-4.0", commercial=False)
 
 
 @dataclass

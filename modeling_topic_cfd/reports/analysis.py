@@ -86,7 +86,8 @@ class Analysis:
                 raise
             # Without a network the encoder may be out of reach, and the rest of the page is still of use.
             logger.warning(f"The report has no wishes. {error}")
-            return cls(detections, None, groupings, shown, "The sentence encoder that groups them was not available.")
+            reason = detections.why_no_documents() or "The sentence encoder that groups them was not available."
+            return cls(detections, None, groupings, shown, reason)
 
     @property
     def source(self) -> str:

@@ -13,7 +13,7 @@ from transformers import AutoTokenizer
 
 from ..errors import InputError
 from ..formats.detections import NO_TOPIC, Detections
-from ..formats.summary import FIRST_DETECTOR
+from ..formats.origin import FIRST_DETECTOR
 from ..inference.checkpoint import Checkpoint
 from ..model.configuration_topic_causal import TopicCausalConfig
 from ..model.modeling_topic_causal import TopicCausalForSequenceClassification

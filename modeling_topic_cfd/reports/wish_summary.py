@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ..estimation.dates import PERIODS
 from ..estimation.grouping import NO_DATE
-from ..tables.columns import name_key
+from ..wish_ranking.quotes import LINE_LENGTH
 from ..wish_ranking.results import PRODUCT, Breakdown, Find, Ranking, Rise, Slice, Standing, Wish
 from ..wish_ranking.trends import LEAST_TESTED
 from .analysis import TOP, period_name
@@ -16,9 +16,8 @@ from .analysis import TOP, period_name
 _MOST_CARDS = 24
 _MOST_PERIODS = 36
 _MOST_NAMED_GROUPS = 2
-_QUOTE_LENGTH, _LEAD_IN = 80, 24
+_LEAD_IN = 24
 _CLAUSE_BREAK = re.compile("[,.;!] |[、。]| (?=but |and )")
-_QUOTE_CANDIDATES = 12
 _THIN_PERIOD = 0.25  # of the usual number of documents
 
 
@@ -147,34 +146,20 @@ def comparisons(ranking: Ranking, asked: Sequence[str]) -> Iterator[Comparison]:
             yield Comparison(breakdown.columns, shown, len(cards) - len(shown), max(shares, default=(0, 1))[1])
 
 
-def quotes(wish: Wish) -> list[Find]:
-    """Typical finds. Those with a word of the wish's name come first, as they are in its language, and short ones."""
-    words = [word for word in wish.name.casefold().rstrip("…").split() if len(word) > 3]
-
-    def demerits(find: Find) -> tuple[bool, bool]:
-        return not any(word in find.sentence.casefold() for word in words), len(find.sentence) > _QUOTE_LENGTH
-
-    chosen: list[Find] = []
-    for find in sorted([*wish.quotes, *wish.finds[:_QUOTE_CANDIDATES]], key=demerits):
-        if all(find.row != other.row and name_key(find.sentence) != name_key(other.sentence) for other in chosen):
-            chosen.append(find)
-    return chosen[: len(wish.quotes)]
-
-
 def short_quotes(wish: Wish) -> list[str]:
-    return list(map(excerpt, quotes(wish)))
+    return list(map(excerpt, wish.quotes))
 
 
 def excerpt(find: Find) -> str:
     """One line of the sentence, around its wish. Exports from the web write "ä" as "&auml;"."""
     sentence, (first, last) = find.sentence, find.clause
     start = 0
-    if last > _QUOTE_LENGTH:
+    if last > LINE_LENGTH:
         # The wish needs its lead-in, such as "I wish it were", and a clause reads better than a stump.
-        start = max(0, min(last - _QUOTE_LENGTH, first - _LEAD_IN))
+        start = max(0, min(last - LINE_LENGTH, first - _LEAD_IN))
         clauses = [match.end() for match in _CLAUSE_BREAK.finditer(sentence, start, first - _LEAD_IN // 2)]
         start = clauses[-1] if clauses else start and (sentence.find(" ", start, first) + 1 or start)
-    end = start + _QUOTE_LENGTH
+    end = start + LINE_LENGTH
     if end < len(sentence) and (space := sentence.rfind(" ", end - _LEAD_IN, end + 1)) > 0:
         end = space
     text = " ".join(html.unescape(sentence[start:end]).split())

@@ -12,7 +12,7 @@ from ..formats.result_files import RESULTS
 from ..formats.workbook import COUNT, PERCENT, Field, Sheet, save_workbook
 from ..wish_ranking.results import OTHER, PRAISE, PRODUCT, REGRET, Breakdown, Ranking, Wish
 from .analysis import Analysis, period_name
-from .wish_summary import all_entries, changes, periods, quotes, rise, standing_in, strongholds, timeline
+from .wish_summary import all_entries, changes, periods, rise, standing_in, strongholds, timeline
 
 _KINDS = {PRODUCT: "Wish", REGRET: "Buyer’s regret", PRAISE: "Praise", OTHER: "Other"}
 _QUOTES = ("Quote", "Second quote", "Third quote")
@@ -68,9 +68,8 @@ def _figures(heading: str, wishes: Sequence[Wish], remarks: list[str], noun: str
         (Field("Others’ rating", _STARS), [wish.rating and wish.rating.rest for wish in wishes]),
         (Field("Stands out", widest=_NAME_WIDTH), [remark or None for remark in remarks]),
     ]
-    quoted = list(map(quotes, wishes))
     for place, title in enumerate(_QUOTES):
-        sentences = [finds[place].sentence if place < len(finds) else None for finds in quoted]
+        sentences = [wish.quotes[place].sentence if place < len(wish.quotes) else None for wish in wishes]
         if_known.append((Field(title, widest=_QUOTE_WIDTH), sentences))
     return always + [(field, cells) for field, cells in if_known if any(cell is not None for cell in cells)]
 

@@ -12,11 +12,9 @@ from ..estimation.grouping import cluster_numbers, named_column
 from ..estimation.intervals import exact_interval
 from ..formats.detections import Column, Detections
 from ..tables.columns import name_key
+from .quotes import quotes_for
 from .results import KINDS, Find, Rating, Share, Wish
 
-QUOTES = 3
-_LONGEST_QUOTE = 140
-_QUOTE_CANDIDATES = 12
 _RATING_NAME = re.compile("(review|overall|user|customer|star)?(rating|stars?|score|overall)|sterne|bewertung|評価|星")
 _FIRST_NUMBER = re.compile(r"(?:5つ星のうち)?(-?\d+(?:[.,]\d+)?)")  # also of "4,0 von 5 Sternen"
 
@@ -62,7 +60,7 @@ class Tally:
         """Still without a rank."""
         documents = documents_of(finds)
         share, rating = self._share(documents, among), self._rating(documents, among)
-        return Wish(None, name, kind, finds, _quotes(finds), share, rating, is_new)
+        return Wish(None, name, kind, finds, quotes_for(name, finds), share, rating, is_new)
 
     def _share(self, documents: np.ndarray, among: Population) -> Share | None:
         if not among.size:
@@ -114,15 +112,3 @@ def _numbers(column: Column) -> np.ndarray:
 def _holds_numbers(column: Column) -> bool:
     filled = np.array(list(map(bool, column.values)), bool)[column.codes]
     return bool(np.isfinite(_numbers(column))[column.codes].sum() > filled.sum() / 2)
-
-
-def _quotes(finds: list[Find]) -> list[Find]:
-    """Typical, short where there is a choice, and each in other words and from another document."""
-    typical = sorted(finds[:_QUOTE_CANDIDATES], key=lambda find: len(find.sentence) > _LONGEST_QUOTE)
-    quotes: list[Find] = []
-    for find in [*typical, *finds[_QUOTE_CANDIDATES:]]:
-        if all(find.row != quote.row and name_key(find.sentence) != name_key(quote.sentence) for quote in quotes):
-            quotes.append(find)
-        if len(quotes) == QUOTES:
-            break
-    return quotes

@@ -9,6 +9,7 @@ from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer
 
 from ..errors import InputError, first_line
+from ..model.quiet import bars_only_on_terminals
 
 _MOST_TOKENS = 48
 _BATCH_SIZE = 128
@@ -20,7 +21,8 @@ class Encoder:
     def __init__(self, name: str) -> None:
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            self._model = AutoModel.from_pretrained(name, trust_remote_code=False, dtype=torch.float32)
+            with bars_only_on_terminals():
+                self._model = AutoModel.from_pretrained(name, trust_remote_code=False, dtype=torch.float32)
         except (OSError, ValueError, SafetensorError) as error:
             raise InputError(
                 f"The sentence encoder {name} cannot be loaded: {first_line(error)}. "

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..errors import InputError
 from ..estimation.grouping import cluster_column
 from ..formats.detections import Detections
 from .content import product_words
@@ -14,10 +15,10 @@ from .counting import Tally, ranked, rating_column
 from .gists import Gist, gist_of
 from .groups import group_phrases
 from .names import names_for
-from .results import OTHER, PRAISE, PRODUCT, RANKED_KINDS, REGRET, Breakdown, Find, Ranking, Wish
+from .results import MISSING_SHARES, OTHER, PRAISE, PRODUCT, RANKED_KINDS, REGRET, Breakdown, Find, Ranking, Wish
 from .saved_groups import Group, SavedGroups, check_target
 from .space import Encode, Phrases, PhraseSpace
-from .trends import FALSE_MARK_CHANCE, break_down, crossed_columns
+from .trends import FALSE_MARK_CHANCE, LEAST_TESTED, break_down, crossed_columns
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 LEAST_DOCUMENTS = 2  # of a new group
@@ -28,7 +29,6 @@ UNRANKED_NAMES = {
     OTHER: "No particular wish",
 }
 _SAMPLED_SENTENCES = 30_000
-_SMALL_BELOW = 5  # documents
 
 Member = tuple[Find, Gist]
 
@@ -44,6 +44,8 @@ def rank_wishes(
     encoder: str | None = None,
 ) -> Ranking:
     """The arguments are those of `api.wishes`."""
+    if reason := detections.why_no_documents():
+        raise InputError(reason)
     if save_groups:
         check_target(save_groups, groups)
     saved = SavedGroups.read(groups) if groups else None
@@ -150,10 +152,10 @@ def _notes(
     yield 'Only wishes that the detector found are counted. Plain complaints, such as "too long", are not.'
     if tally.everything.size:
         yield f"Shares are of all {tally.everything.size:,} documents, with 95% intervals."
-    if any(wish.documents < _SMALL_BELOW for wish in wishes[:10]):
-        yield f"A group of fewer than {_SMALL_BELOW} documents may mix different wishes: read its quotes."
+    if any(0 < wish.documents < LEAST_TESTED for wish in wishes[:10]):
+        yield f"A group of fewer than {LEAST_TESTED} documents may mix different wishes: read its quotes."
     if len(detections) and (breakdowns or not tally.everything.size) and (reason := detections.why_no_rates()):
-        yield f"Some shares are left out, and nothing is marked. {reason}"
+        yield f"{MISSING_SHARES} {reason}"
     for breakdown in breakdowns:
         if breakdown.comparisons:
             yield (

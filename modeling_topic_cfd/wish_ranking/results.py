@@ -5,6 +5,7 @@ from dataclasses import dataclass
 PRODUCT, REGRET, PRAISE, OTHER = "product", "regret", "praise", "other"
 KINDS = (PRODUCT, REGRET, PRAISE, OTHER)
 RANKED_KINDS = (PRODUCT, REGRET)
+MISSING_SHARES = "Some shares are left out, and nothing is marked."  # starts the note that says why
 
 
 @dataclass(frozen=True, slots=True)

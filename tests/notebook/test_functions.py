@@ -84,6 +84,13 @@ def test_wishes_come_as_a_frame(sentence_encoder, tmp_path):
     assert ranking[ranking["unusual"].eq(True)]["group"].tolist() == ["Dresses"]
 
 
+def test_a_frame_of_finds_alone_is_told_why_it_has_no_shares(sentence_encoder, tmp_path, caplog):
+    found = pd.read_json(write_shop(tmp_path / "found.jsonl"), lines=True)
+    ranking = cfd.wishes(found[found["label"] == "counterfactual"], encoder=str(sentence_encoder))
+    assert ranking["documents"][0] == 72 and ranking["share"].isna().all()
+    assert "seems to have kept only those" in caplog.text and "Plain complaints" in ranking.attrs["notes"][0]
+
+
 def test_a_frame_is_analyzed(detector, sentence_encoder, tmp_path):
     data = corpus(30).to_pandas()
     ranking = cfd.analyze(data, tmp_path / "out", by="subject", model=detector, encoder=str(sentence_encoder))

@@ -81,6 +81,12 @@ def test_an_output_and_its_labelled_sample_give_the_same_rates(expected, name):
 
 
 @pytest.mark.parametrize("name", OUTPUTS)
+def test_the_finds_of_an_output_are_ranked(expected, name, wishes):
+    found = {int(row["row"]) for row in rows_of(name) if row["label"] == "counterfactual"}
+    assert found and {row for line in wishes(name, "--by", "shop") for row in line["rows"]} == found
+
+
+@pytest.mark.parametrize("name", OUTPUTS)
 def test_a_new_output_has_the_same_columns_and_summary(expected, name):
     assert main(f"detect reviews.csv --model model --engine torch --output new-{name}".split()) == 0
     assert_holds(rows_of(f"new-{name}"), rows_of(name))

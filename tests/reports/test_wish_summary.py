@@ -1,6 +1,7 @@
 import pytest
 
 from modeling_topic_cfd.reports.wish_summary import excerpt, short_quotes
+from modeling_topic_cfd.wish_ranking.quotes import quotes_for
 from modeling_topic_cfd.wish_ranking.results import Find, Wish
 
 
@@ -11,7 +12,7 @@ def find(sentence, clause="", row=0):
 def test_quotes_are_in_the_language_of_the_name():
     texts = ["コードが長ければよかった。", "Ich wünschte, das Kabel wäre länger.", "I wish the cord were longer."]
     finds = [find(text, row=row) for row, text in enumerate([*texts, texts[-1].upper(), "If only it were longer!"])]
-    wish = Wish(1, "Longer cord", "product", finds, finds[:3], None, None, False)
+    wish = Wish(1, "Longer cord", "product", finds, quotes_for("Longer cord", finds), None, None, False)
     assert short_quotes(wish) == ["I wish the cord were longer.", "If only it were longer!", texts[0]]
 
 

@@ -83,6 +83,17 @@ def test_a_file_of_finds_alone_takes_its_shares_from_the_summary_or_has_none(
     assert "seems to have kept only those" in command("wishes", bare, "--encoder", sentence_encoder).out
 
 
+def test_joined_outputs_are_not_ranked_since_their_documents_would_merge(tmp_path, refusal, command):
+    path = write_output(tmp_path / "found.jsonl", [detection(0, text, True) for text in LONGER])
+    assert "without joining them" in refusal("wishes", path)
+    command("report", path)
+    assert "not ranked. found.jsonl has sentences with the same row" in path.with_suffix(".html").read_text("utf-8")
+
+
+def test_a_log_gets_no_progress_bar(finds, command, sentence_encoder):
+    assert command("wishes", finds, "--encoder", sentence_encoder).err == ""
+
+
 def test_a_file_without_finds_needs_no_encoder(tmp_path, command):
     assert "nothing to rank" in command("wishes", write_finds(tmp_path / "found.jsonl", [None] * 3)).out
 
