@@ -37,6 +37,7 @@ class Detector:
         model: A ready detector, a checkpoint's folder, or its name on the Hub. Code in the checkpoint is never run.
             The default is `"ready:open"`, which anyone may use. `"ready:large"` is for non-commercial use.
         engine: `"torch"`, `"onnx"`, `"int8"`, or `"auto"` for the fastest that is installed and faithful to this model.
+            That is found by a short timing, once for each model and machine.
         threshold: With two classes, give label 1 from this probability on. By default the most probable label wins.
         class_prior: The class shares to predict for: one per label, `"uniform"`, or the share of class 1.
         device: For the torch engine, such as `"cpu"` or `"cuda:1"`. By default a GPU, if there is one.

@@ -230,6 +230,6 @@ def spy(self, documents, split):
 Detector.detect_documents = spy
 sys.exit(main())
 """)
-    launch_two("job.py", "detect", *COMMAND.split(), "--model", checkpoint, "--engine", "int8")
+    launch_two("job.py", "detect", *COMMAND.split(), "--model", checkpoint, "--device", "cpu")  # they keep int8
     assert [Path(f"rank{rank}").read_text().split() for rank in (0, 1)] == [["18", "34"], ["26"]]
     assert_as_unbroken(checkpoint, flags="--engine int8")

@@ -30,7 +30,7 @@ from .. import ready
 from ..detector import Detector
 from .output import SPLITTER, Output, resumable_file, standard_output, unfinished_settings
 from .processes import Processes
-from .saved_scores import SavedScores
+from .saved_scores import SavedScores, last_settings
 
 logger = logging.getLogger(__name__)
 
@@ -81,20 +81,21 @@ def detect_in_bulk(
     """
     processes = Processes()
 
-    def open_detector() -> Detector:
+    def open_detector(in_place_of_auto: str) -> Detector:
+        engine = in_place_of_auto if options.engine == "auto" else options.engine
         return options.detector or Detector(
             options.model,
-            engine=options.engine,
+            engine=engine,
             threshold=options.threshold,
             class_prior=options.class_prior,
-            device=processes.device(options.device, options.engine),
+            device=processes.device(options.device, engine),
         )
 
     if processes.index:
         processes.serve(open_detector)
         return None
     with processes.leading():
-        return _Job(options, processes, open_detector, check_columns).run(scores)
+        return _Job(options, processes, open_detector, scores, check_columns).run()
 
 
 class _Job:
@@ -102,11 +103,12 @@ class _Job:
         self,
         options: BulkOptions,
         processes: Processes,
-        open_detector: Callable[[], Detector],
+        open_detector: Callable[[str], Detector],
+        scores: Path | None,
         check_columns: Callable[[list[str]], None] | None,
     ) -> None:
         """Mistakes in the files are reported first, because a model is slow to open."""
-        self.options, self.processes = options, processes
+        self.options, self.processes, self.scores = options, processes, scores
         self.language = None if options.language is None else language_code(options.language)
         with quiet():
             self.input_states = {file: _file_state(file) for file in input_files(options.file or [])}
@@ -125,7 +127,10 @@ class _Job:
             check_columns([column.name for column in carried])
         if name == "xlsx" and not options.only_counterfactuals and self._can_read_twice():
             self._check_sheet_size()
-        self.detector = open_detector()
+        self.detector = open_detector("auto")
+        if engine := self._engine_to_keep(last_settings(scores) if scores else unfinished):
+            logger.info(f"Keeping the {engine} engine instead, because it did the work so far.")
+            self.detector = open_detector(engine)
         processes.check_models(self.detector)
         labels = self.detector.label_names
         self.positive = labels[1] if len(labels) == 2 else _COUNTERFACTUAL
@@ -134,9 +139,9 @@ class _Job:
         self.columns = Columns(self.detector.has_spans, carried)
         self.format = _open_format(name, self.columns, labels, options.bom)
 
-    def run(self, scores: Path | None) -> Summary:
+    def run(self) -> Summary:
         with self._open_output() as output:
-            self._write_rows(output, scores)
+            self._write_rows(output)
             for file, state in self.input_states.items():
                 if _file_state(file) != state:
                     raise InputError(f"{file} changed while it was being read. Run the command again.")
@@ -147,6 +152,13 @@ class _Job:
         if warning := unmeasured_warning(summary.languages, summary.origin):
             logger.warning(warning)
         return summary
+
+    def _engine_to_keep(self, earlier: dict[str, Any]) -> str | None:
+        """That of an earlier run, if nothing but the choice of `auto` stands in the way of using its work."""
+        if self.options.engine != "auto" or self.options.detector or not earlier:
+            return None
+        differences = [name for name, value in self.detector.identity().items() if earlier.get(name) != value]
+        return earlier["engine"] if differences == ["engine"] else None
 
     def _can_read_twice(self) -> bool:
         return bool(self.options.file) and all(self.input_states.values())
@@ -202,8 +214,8 @@ class _Job:
             unreadable_rows=Skipped(texts.unreadable.places.count, texts.unreadable.rows),
         )
 
-    def _write_rows(self, output: Output, scores: Path | None) -> None:
-        options, counts = self.options, output.counts
+    def _write_rows(self, output: Output) -> None:
+        options, scores, counts = self.options, self.scores, output.counts
         documents = self.texts.documents(is_blank)
         chunks = output.remaining(([one] for one in documents) if self.texts.is_typed else chunked(documents))
         score = partial(self.processes.detect, self.detector, split=options.split)

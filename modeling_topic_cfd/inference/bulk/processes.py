@@ -19,7 +19,7 @@ from ..detector import Detector
 _SIZE_VARIABLES = ("WORLD_SIZE", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE")
 # A process that dies is noticed at once. One that converts a model, or waits for a pipe, may take hours.
 _PATIENCE = timedelta(days=7)
-_INTRODUCE, _STOP = "introduce", "stop"
+_STOP = "stop"
 
 
 class Processes:
@@ -62,10 +62,11 @@ class Processes:
             self._leave()
 
     def check_models(self, detector: Detector) -> None:
+        """The others open their models only now, so that they take this engine and don't disturb its timing."""
         ours = detector.identity() if self.count > 1 else {}
-        for other in range(1, self.count):
-            _send(_INTRODUCE, other)
-            theirs = _receive(other)
+        others = range(1, self.count)
+        self._ask(dict.fromkeys(others, detector.engine))
+        for other, theirs in zip(others, self._answers(others), strict=True):
             if isinstance(theirs, InputError):
                 raise InputError(f"Process {other}: {theirs}")
             if differences := [name for name in ours if theirs[name] != ours[name]]:
@@ -77,26 +78,35 @@ class Processes:
     def detect(self, detector: Detector, chunks: Iterator[Chunk], split: bool) -> Iterator[tuple[Chunk, list[Finding]]]:
         while turn := list(islice(chunks, self.count)):
             others = range(1, len(turn))
-            for other in others:
-                _send((_bare(turn[other]), split), other)
-                self._busy.add(other)
-            results = [detector.detect_documents(_bare(turn[0]), split)]
-            for other in others:
-                results.append(_receive(other))
-                self._busy.remove(other)
+            self._ask({other: (_bare(turn[other]), split) for other in others})
+            results = [detector.detect_documents(_bare(turn[0]), split), *self._answers(others)]
             yield from zip(turn, map(_findings, turn, results), strict=True)
 
-    def serve(self, open_detector: Callable[[], Detector]) -> None:
-        """What every process but the first does."""
-        introduction: Any
-        try:
-            detector = open_detector()
-            introduction = detector.identity()
-        except InputError as error:
-            introduction = error  # the first process speaks for all
-        while (request := _receive(0)) != _STOP:
-            _send(introduction if request == _INTRODUCE else detector.detect_documents(*request), 0)
+    def serve(self, open_detector: Callable[[str], Detector]) -> None:
+        """What every process but the first does. `open_detector` is given the first one's engine."""
+        if (engine := _receive(0)) != _STOP:
+            introduction: Any
+            try:
+                detector = open_detector(engine)
+                introduction = detector.identity()
+            except InputError as error:
+                introduction = error  # the first process speaks for all
+            _send(introduction, 0)
+            while (request := _receive(0)) != _STOP:
+                _send(detector.detect_documents(*request), 0)
         self._leave()
+
+    def _ask(self, requests: dict[int, Any]) -> None:
+        for other, request in requests.items():
+            _send(request, other)
+            self._busy.add(other)
+
+    def _answers(self, others: range) -> list[Any]:
+        answers = []
+        for other in others:
+            answers.append(_receive(other))
+            self._busy.remove(other)
+        return answers
 
     def _leave(self) -> None:
         if self.count > 1:

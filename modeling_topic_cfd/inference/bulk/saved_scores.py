@@ -5,7 +5,7 @@ import logging
 import sqlite3
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,15 @@ from ...tables.documents import Chunk, Document
 logger = logging.getLogger(__name__)
 
 Scored = Iterator[tuple[Chunk, list[Finding]]]
+
+
+def last_settings(path: Path) -> dict[str, Any]:
+    """Of the last run that saved scores in this file. Empty if there was none."""
+    if path.exists():
+        with suppress(sqlite3.Error), closing(sqlite3.connect(path)) as database:
+            for (settings,) in database.execute("SELECT settings FROM last_run"):
+                return json.loads(settings)
+    return {}
 
 
 class SavedScores:
@@ -34,6 +43,9 @@ class SavedScores:
         try:
             with closing(sqlite3.connect(self._path)) as database:
                 database.execute("CREATE TABLE IF NOT EXISTS scores (text BLOB PRIMARY KEY, results TEXT)")
+                with database:
+                    database.execute("CREATE TABLE IF NOT EXISTS last_run (id INTEGER PRIMARY KEY, settings BLOB)")
+                    database.execute("INSERT OR REPLACE INTO last_run VALUES (1, ?)", [self._settings])
                 yield from self._scored(database, chunks, score)
         except sqlite3.Error as error:
             raise InputError(

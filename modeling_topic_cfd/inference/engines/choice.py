@@ -2,7 +2,9 @@
 
 import logging
 import os
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import cache, partial
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,6 +18,7 @@ from ..cache import built_once
 from ..checkpoint import Checkpoint
 from .base import Engine, EnsembleEngine
 from .fidelity import Verdict
+from .timing import cached_speeds, fastest
 
 logger = logging.getLogger(__name__)
 
@@ -23,6 +26,7 @@ logger = logging.getLogger(__name__)
 _CONVERSION_VERSION = 2
 
 ENGINES = ("auto", "torch", "onnx", "int8")
+_ROUGHEST_FIRST = ("int8", "onnx", "torch")
 
 
 @dataclass(frozen=True)
@@ -32,10 +36,12 @@ class Conversion:
 
 
 def open_engine(checkpoint: Checkpoint, name: str, device: str | None) -> Engine:
-    if name not in ENGINES:
+    """An ensemble also takes the name that it gives where its members' engines differ, such as "int8+onnx"."""
+    names = name.split("+") if checkpoint.groups else [name]
+    if name != "auto" and not set(names) <= set(_ROUGHEST_FIRST):
         raise InputError(f"There is no engine {name!r}. Choose from {', '.join(ENGINES)}.")
     if checkpoint.groups:
-        return EnsembleEngine([[open_engine(member, name, device) for member in group] for group in checkpoint.groups])
+        return _ensemble_engine(checkpoint, names, device)
     if name == "torch":
         return _torch_engine(checkpoint, device)
     if name == "auto":
@@ -44,7 +50,8 @@ def open_engine(checkpoint: Checkpoint, name: str, device: str | None) -> Engine
         return engine
     if device not in (None, "cpu"):
         raise InputError(f"The {name} engine runs on the CPU only. Use the torch engine for {device}.")
-    return _converted_engine(checkpoint, name)[0]
+    require_onnx()
+    return _cpu_engine(checkpoint, cached_conversion(checkpoint), name)
 
 
 def require_onnx() -> None:
@@ -70,28 +77,56 @@ def cached_conversion(checkpoint: Checkpoint) -> Conversion:
     return Conversion(folder, {name: Verdict(**fields) for name, fields in verdicts.items()})
 
 
+def _ensemble_engine(checkpoint: Checkpoint, names: Sequence[str], device: str | None) -> Engine:
+    """Only the first member is timed. One that its engine doesn't suit takes the next more exact engine."""
+    opened = {}
+    if names == ["auto"]:
+        first = checkpoint.groups[0][0]
+        opened[first.folder] = engine = open_engine(first, "auto", device)
+        names = _ROUGHEST_FIRST[_ROUGHEST_FIRST.index(engine.name) :]
+
+    def member_engine(member: Checkpoint) -> Engine:
+        *rougher, last = sorted(names, key=_ROUGHEST_FIRST.index)
+        verdicts = cached_conversion(member).verdicts if rougher else {}
+        return open_engine(member, next((name for name in rougher if not verdicts[name].objection), last), device)
+
+    return EnsembleEngine(
+        [[opened.get(one.folder) or member_engine(one) for one in group] for group in checkpoint.groups]
+    )
+
+
 def _fastest(checkpoint: Checkpoint, device: str | None) -> tuple[Engine, str]:
     if _has_accelerator() if device is None else device != "cpu":
         return _torch_engine(checkpoint, device), "on the GPU, in half precision"
     try:
-        return _converted_engine(checkpoint, "auto")
+        require_onnx()
+        return _fastest_on_cpu(checkpoint, cached_conversion(checkpoint))
     except (InputError, OSError) as error:
         return _torch_engine(checkpoint, "cpu"), str(error).rstrip(".")
 
 
-def _converted_engine(checkpoint: Checkpoint, name: str) -> tuple[Engine, str]:
-    require_onnx()
+def _fastest_on_cpu(checkpoint: Checkpoint, conversion: Conversion) -> tuple[Engine, str]:
+    open_named = cache(partial(_cpu_engine, checkpoint, conversion))
+    objection = conversion.verdicts["int8"].objection
+    # In the order of preference, where they are equally fast.
+    names = ["onnx", "torch"] if objection else ["onnx", "int8", "torch"]
+    try:
+        speeds = cached_speeds(f"{conversion.folder.name} {version('torch')}", names, open_named)
+    except OSError as error:  # a cache that is filled and then made read-only, as in a container's image
+        return open_named("onnx"), f"not timed, because the result could not be kept: {error}"
+    reason = f"timed at {', '.join(f'{name} {speed:,.1f}' for name, speed in speeds.items())} sentences a second"
+    return open_named(fastest(speeds)), reason + f"; not int8, because {objection}" * bool(objection)
+
+
+def _cpu_engine(checkpoint: Checkpoint, conversion: Conversion, name: str) -> Engine:
     from .onnx_engine import Int8Engine, OnnxEngine
 
-    conversion = cached_conversion(checkpoint)
-    int8 = conversion.verdicts["int8"]
-    reason = "the fastest that is faithful to this model"
-    if name == "auto":
-        objection = int8.problem or int8.drawback
-        name, reason = ("onnx", f"not int8, because {objection}") if objection else ("int8", reason)
-    if problem := conversion.verdicts[name].problem:
-        raise InputError(f"The {name} engine is not faithful to this model: {problem}. The torch engine is.")
-    return Int8Engine(conversion.folder, int8.margin) if name == "int8" else OnnxEngine(conversion.folder), reason
+    if name == "torch":
+        return _torch_engine(checkpoint, "cpu")
+    verdict = conversion.verdicts[name]
+    if verdict.problem:
+        raise InputError(f"The {name} engine is not faithful to this model: {verdict.problem}. The torch engine is.")
+    return Int8Engine(conversion.folder, verdict.margin) if name == "int8" else OnnxEngine(conversion.folder)
 
 
 def _torch_engine(checkpoint: Checkpoint, device: str | None) -> Engine:

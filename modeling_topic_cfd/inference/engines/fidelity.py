@@ -26,6 +26,10 @@ class Verdict:
     drawback: str | None = None
     margin: float = 0.0
 
+    @property
+    def objection(self) -> str | None:
+        return self.problem or self.drawback
+
 
 def probe_sentences() -> list[str]:
     """Model-written sentences in five languages, and the extremes of length."""

@@ -13,6 +13,7 @@ from tokenizers import Tokenizer
 from ...model.spans import Span
 from ..decision import Decision
 from .base import Engine, Scores
+from .machine import usable_threads
 
 EXACT_MODEL = "model.onnx"
 INT8_MODEL = "model_int8.onnx"
@@ -70,9 +71,8 @@ def _open_session(path: Path) -> onnxruntime.InferenceSession:
         onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
-    # ONNX Runtime ignores the variable by which launchers share the cores between processes.
-    threads = os.environ.get("OMP_NUM_THREADS", "")
-    options.intra_op_num_threads = int(threads) if threads.isdigit() else 0
+    # Left to itself, ONNX Runtime takes every core of the host.
+    options.intra_op_num_threads = usable_threads()
     # Batches differ in shape, so a memory plan per shape would be made for nothing.
     options.enable_mem_pattern = False
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])

@@ -13,6 +13,7 @@ from ...errors import InputError, first_line
 from ...model.modeling_topic_causal import TopicCausalForSequenceClassification
 from ...model.spans import Span
 from .base import OUTPUT_NAMES, Engine, Scores
+from .machine import usable_threads
 
 _ACCELERATOR_TOKEN_BUDGET = 16_384
 
@@ -42,6 +43,8 @@ class TorchEngine(Engine):
         self.half_precision = self.device.type != "cpu"
         if self.device.type != "cpu":
             self.token_budget = _ACCELERATOR_TOKEN_BUDGET
+        elif (threads := usable_threads()) < torch.get_num_threads():  # torch knows nothing of a container's limit
+            torch.set_num_threads(threads)
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         return self._encode(texts)["input_ids"]

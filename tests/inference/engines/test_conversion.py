@@ -1,4 +1,5 @@
 import json
+import pickle
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -14,9 +15,10 @@ from support.tiny import SENTENCES, new_model, probabilities, save_encoder
 from modeling_topic_cfd import Detector
 from modeling_topic_cfd.errors import InputError
 from modeling_topic_cfd.inference.checkpoint import Checkpoint
-from modeling_topic_cfd.inference.engines import conversion
+from modeling_topic_cfd.inference.engines import conversion, timing
 from modeling_topic_cfd.inference.engines.choice import cached_conversion
 from modeling_topic_cfd.inference.engines.fidelity import Verdict, judge_exact, judge_int8
+from modeling_topic_cfd.model.ensemble_file import write_ensemble
 
 
 @pytest.fixture
@@ -36,6 +38,9 @@ def pretend(checkpoint, monkeypatch):
 
     convert.calls, convert.verdicts = 0, {"onnx": Verdict(), "int8": Verdict(margin=1)}
     monkeypatch.setattr(conversion, "convert", convert)
+    speeds = {"int8": 3, "onnx": 2, "torch": 1}
+    monkeypatch.setattr(timing, "processor", lambda: "one on which int8 is fastest")
+    monkeypatch.setattr(timing, "measure_speeds", lambda engines: {name: speeds[name] for name in engines})
     return convert
 
 
@@ -101,7 +106,7 @@ def test_a_checkpoint_that_changes_during_conversion_is_not_cached(copy, pretend
 @pytest.mark.parametrize(
     ("verdicts", "chosen", "reason"),
     [
-        ({}, "int8", "fastest"),
+        ({}, "int8", "timed"),
         ({"int8": Verdict("it errs")}, "onnx", "it errs"),
         ({"int8": Verdict(drawback="it is slow")}, "onnx", "it is slow"),
         ({"onnx": Verdict("it is off"), "int8": Verdict("it is off")}, "torch", "it is off"),
@@ -113,6 +118,15 @@ def test_auto_takes_the_fastest_faithful_engine_and_says_so(copy, pretend, caplo
     assert Detector(copy, device="cpu").engine == chosen
     assert f"Engine: {chosen}" in caplog.text
     assert reason in caplog.text
+
+
+def test_each_member_of_an_ensemble_gets_an_engine_that_suits_it(checkpoint, tmp_path, pretend):
+    for name, verdict in (("a", Verdict(margin=1)), ("b", Verdict("it errs"))):
+        pretend.verdicts["int8"] = verdict
+        cached_conversion(Checkpoint.open(shutil.copytree(checkpoint, tmp_path / name)))
+    write_ensemble(tmp_path, [["a", "b"]])
+    detector = Detector(tmp_path, device="cpu")
+    assert detector.engine == pickle.loads(pickle.dumps(detector)).engine == "int8+onnx"
 
 
 def test_an_unfaithful_engine_is_refused_by_name(copy, pretend):
