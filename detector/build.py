@@ -68,7 +68,7 @@ def _open(recipe: Recipe, checkpoint: Path | None) -> Model:
 
 def _train(model: Model, tokenizer: PreTrainedTokenizerBase, stage: Stage, data_dir: Path, folder: Path) -> None:
     if stage.fit_topics:
-        written = [row for row in own_labels("written") if stage.includes(row)]
+        written = [row for row in own_labels("written") if stage.repeats(row)]
         fit_subject_topics(model, tokenizer, written)
     topic_words = model.config.topic_word_table
     folder.mkdir(parents=True, exist_ok=True)

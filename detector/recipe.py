@@ -16,7 +16,7 @@ from .review_labels import Sentence, read_labels, with_text
 from .thinning import passes_over
 
 FOLDER = Path(__file__).parent
-ORDINARY_REVIEWS = FOLDER.parent / "benchmarks" / "data" / "ordinary_reviews"
+OWN_TEST_DATA = FOLDER.parent / "benchmarks" / "data"
 REFERENCE_PRIOR = [0.9, 0.1]
 
 _SPAN = datasets.List(datasets.Value("int64"))
@@ -33,12 +33,12 @@ _COLUMNS = datasets.Features(
 class Stage:
     passes: dict[str, int]  # how often each source is read
     training: dict[str, Any]  # CausalTrainingArguments
-    last_round: int | None = None  # leave out the sentences of later rounds of labelling
+    rounds: dict[int, int] | None = None  # how often each round of labelling is read in a pass; by default all once
     thin: bool = False
     fit_topics: bool = False
 
-    def includes(self, row: Sentence) -> bool:
-        return self.last_round is None or int(row["round"]) <= self.last_round
+    def repeats(self, row: Sentence) -> int:
+        return 1 if self.rounds is None else self.rounds.get(int(row["round"]), 0)
 
 
 @dataclass(frozen=True)
@@ -66,12 +66,12 @@ class Recipe:
 def own_labels(source: str) -> list[Sentence]:
     """Written sentences come with their text. Labels of other people's text do not."""
     files = sorted((FOLDER / "labels" / source).glob("*.csv")) + [FOLDER / "model_labelled.csv"] * (source == "written")
-    return [{"round": 1, "subject": None} | row for path in files for row in read_labels(path)]
+    return [{"round": 1, "subject": None, "language": path.stem} | row for path in files for row in read_labels(path)]
 
 
 def ordinary_reviews(split: str) -> dict[str, list[Sentence]]:
     """The benchmark's labels, by language."""
-    files = sorted(ORDINARY_REVIEWS.glob("*.csv"))
+    files = sorted(OWN_TEST_DATA.glob("ordinary_reviews/*.csv"))
     return {path.stem: [row for row in read_labels(path) if row["split"] == split] for path in files}
 
 
@@ -84,7 +84,7 @@ def calibration_set(recipe: Recipe, data_dir: Path) -> datasets.Dataset:
 def training_set(stage: Stage, data_dir: Path) -> datasets.Dataset:
     sources = _public_sets([name for name in stage.passes if name in NAMED_SETS], data_dir)
     for name in stage.passes.keys() - sources.keys():
-        rows = [row for row in own_labels(name) if stage.includes(row)]
+        rows = [row for row in own_labels(name) for _ in range(stage.repeats(row))]
         sources[name] = _as_dataset(rows if name == "written" else with_text(rows, data_dir))
     return datasets.concatenate_datasets(
         [

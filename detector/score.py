@@ -21,7 +21,7 @@ from modeling_topic_cfd.experiments.cell import device_name
 from modeling_topic_cfd.model.label_prior import prior_shift
 from modeling_topic_cfd.model.spans import SPAN_NAMES
 
-from .recipe import FOLDER, ordinary_reviews
+from .recipe import FOLDER, OWN_TEST_DATA, ordinary_reviews
 from .review_labels import Sentence, read_labels, with_text
 
 RESULTS = FOLDER / "results"
@@ -43,8 +43,8 @@ class Scorer:
         """With the default settings. `found` lists the rows labelled 1, for paired comparisons."""
         detector, results = Detector(self.model, engine=self.engine), {}
         for language, labels in ordinary_reviews(self.split).items():
-            logits = _logits(detector, with_text(labels, self.data_dir))
-            results[language] = _scores(logits, labels) | {"found": np.flatnonzero(logits.argmax(1)).tolist()}
+            logits = logits_for(detector, with_text(labels, self.data_dir))
+            results[language] = scores_of(logits, labels) | {"found": np.flatnonzero(logits.argmax(1)).tolist()}
         return results
 
     def public_sets(self) -> Result:
@@ -53,9 +53,9 @@ class Scorer:
         for name in PUBLIC_SETS:
             rows = self._named(name, self.split)
             prior = float(np.mean([row["label"] for row in self._named(name, "train")]))
-            logits = _logits(detector, rows)
-            own = _scores(logits + prior_shift(prior, detector.class_prior), rows)
-            results[name] = {"prior": prior, "own_prior": own, "default_prior": _scores(logits, rows)}
+            logits = logits_for(detector, rows)
+            own = scores_of(logits + prior_shift(prior, detector.class_prior), rows)
+            results[name] = {"prior": prior, "own_prior": own, "default_prior": scores_of(logits, rows)}
         return results
 
     def spans(self) -> Result:
@@ -77,8 +77,8 @@ class Scorer:
 
     def behaviour(self) -> Result:
         """For each kind and language: how many sentences are labelled rightly, out of how many."""
-        rows = read_labels(FOLDER.parent / "benchmarks" / "data" / "behaviour.csv")
-        predicted = _logits(Detector(self.model, engine=self.engine), rows).argmax(1).tolist()
+        rows = read_labels(OWN_TEST_DATA / "behaviour.csv")
+        predicted = logits_for(Detector(self.model, engine=self.engine), rows).argmax(1).tolist()
         table: Result = defaultdict(lambda: defaultdict(lambda: [0, 0]))
         for row, label in zip(rows, predicted, strict=True):
             cell = table[row["kind"]][row["language"]]
@@ -100,12 +100,12 @@ def character_f1(predicted: Result, gold: Result) -> float:
     return 2 * len(ours & theirs) / (len(ours) + len(theirs))
 
 
-def _logits(detector: Detector, rows: list[Sentence]) -> np.ndarray:
+def logits_for(detector: Detector, rows: list[Sentence]) -> np.ndarray:
     found = np.array([result["probability"] for result in detector.detect([row["text"] for row in rows], split=False)])
     return np.log(np.stack([1 - found, found], axis=1) + 1e-12)
 
 
-def _scores(logits: np.ndarray, rows: list[Sentence]) -> Result:
+def scores_of(logits: np.ndarray, rows: list[Sentence]) -> Result:
     labels = np.array([row["label"] for row in rows])
     return classification_metrics(logits, labels) | bootstrap_intervals(logits.argmax(1), labels, 2)
 

@@ -22,6 +22,9 @@ SUBJECTS = (
     *("clothing", "electronics", "audio", "home", "beauty", "toys", "books", "film"),
     *("music", "food", "hotel", "apps", "delivery", "service", "price", "news"),
 )
+# Reports name a topic by its first three words.
+_WORDS_BY_LANGUAGE = {"en": 4, "de": 2, "ja": 2, "fr": 1, "zh": 1}
+_START_DEVIATION = 0.02
 _STEPS = 800
 _BATCH_SIZE = 128
 _LEARNING_RATE = 4e-3
@@ -52,6 +55,8 @@ def fit_subject_topics(
     vocabulary = choose_vocabulary(corpus.token_ids, corpus.words, tokenizer, model.config.topic_vocab_size)
     topic_model.set_vocabulary(list(vocabulary), list(vocabulary.values()))
 
+    for parameter in topic_model.parameters():
+        nn.init.normal_(parameter, std=_START_DEVIATION)
     embeddings = model.get_input_embeddings().weight[list(vocabulary)].detach()
     embeddings = functional.normalize(embeddings - embeddings.mean(0))
     embeddings = functional.pad(embeddings, (0, 0, 0, model.config.topic_vocab_size - len(vocabulary)))
@@ -59,7 +64,18 @@ def fit_subject_topics(
     parametrize.register_parametrization(hidden, "weight", _PlusEmbeddings(embeddings, hidden.out_features))
     _train(topic_model, corpus, torch.tensor([SUBJECTS.index(row["subject"]) for row in sentences]))
     parametrize.remove_parametrizations(hidden, "weight")
-    model.config.topic_word_table = corpus.typical_words(corpus.proportions(topic_model))
+    model.config.topic_word_table = _topic_words(corpus, corpus.proportions(topic_model), sentences)
+
+
+def _topic_words(corpus: TopicCorpus, proportions: np.ndarray, sentences: list[Sentence]) -> list[list[str]]:
+    """Each language's own most typical words. Ranked together, the languages with the most sentences would lead."""
+    table: list[list[str]] = [[] for _ in SUBJECTS]
+    for language, count in _WORDS_BY_LANGUAGE.items():
+        rows = [index for index, row in enumerate(sentences) if row["language"] == language]
+        part = TopicCorpus([], [corpus.texts[index] for index in rows])
+        for words, typical in zip(table, part.typical_words(proportions[rows]), strict=True):
+            words += [word for word in typical if word not in words][:count]
+    return table
 
 
 def _train(topic_model: NeuralTopicModel, corpus: TopicCorpus, subjects: torch.Tensor) -> None:

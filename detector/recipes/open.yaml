@@ -5,7 +5,12 @@ model: {span_head: true, max_input_length: 256, classifier_dropout: 0.0, num_top
 stages:
   # This stage's uncertainty chose the second round's sentences to label.
   - passes: {written: 1, en-clothing: 1, ko-nsmc: 1, tatoeba: 1}
-    last_round: 1
+    rounds: {1: 1}
     fit_topics: true
     training: {lora_rank: 16, lora_from_layer: 3, learning_rate: 6.0e-4, num_train_epochs: 1, warmup_steps: 0.05}
+  - passes: {written: 1, en-clothing: 1, ko-nsmc: 1, tatoeba: 1}
+    rounds: {1: 1, 2: 2}
+    fit_topics: true
+    training:
+      {lora_rank: 16, lora_from_layer: 3, learning_rate: 6.0e-4, num_train_epochs: 1, warmup_steps: 0.03, per_device_train_batch_size: 32}
 calibration: [en-clothing, ko-nsmc]
