@@ -7,6 +7,8 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from datasets import Dataset
 from transformers import AutoTokenizer, PreTrainedTokenizerBase, set_seed
 from transformers.trainer_utils import get_last_checkpoint
 
@@ -14,6 +16,7 @@ from modeling_topic_cfd import CausalTrainer, CausalTrainingArguments, TopicCaus
 from modeling_topic_cfd.evaluation.metrics import best_temperature
 from modeling_topic_cfd.inference import ready
 from modeling_topic_cfd.inference.ready.adapter import pack
+from modeling_topic_cfd.model.label_prior import prior_shift
 from modeling_topic_cfd.training.trainer import logits_of
 
 from .recipe import REFERENCE_PRIOR, Recipe, Stage, calibration_set, own_labels, training_set
@@ -25,7 +28,7 @@ _EVERY_STAGE: dict[str, Any] = {
     # The topics are fitted apart. Trained further on single sentences, they would drift towards the languages.
     "topic_pretrain_steps": 0,
     "topic_learning_rate": 0,
-    "save_steps": 400,
+    "save_steps": 100,
     "save_total_limit": 1,
     "include_num_input_tokens_seen": "all",
 }
@@ -43,11 +46,7 @@ def build(recipe: Recipe, data_dir: Path, output_dir: Path) -> Path:
         previous = folder
 
     model, finished = _open(recipe, previous), output_dir / "detector"
-    validation = calibration_set(recipe, data_dir).map(lambda row: {"length": len(row["text"])}).sort("length")
-    output = CausalTrainer(model, CausalTrainingArguments(str(finished)), processing_class=tokenizer).predict(
-        validation
-    )
-    model.config.temperature = best_temperature(logits_of(output.predictions), output.label_ids)
+    _calibrate(model, tokenizer, calibration_set(recipe, data_dir), recipe.class_prior, finished)
     model.config.origin = recipe.origin
     model.config.data_terms = {source["credit"]: source["terms"] for source in recipe.sources().values()}
     model.save_pretrained(finished)
@@ -79,6 +78,18 @@ def _train(model: Model, tokenizer: PreTrainedTokenizerBase, stage: Stage, data_
     model.config.train_prior, model.config.topic_word_table = REFERENCE_PRIOR, topic_words
     trainer.save_model()
     trainer.save_state()
+
+
+def _calibrate(
+    model: Model, tokenizer: PreTrainedTokenizerBase, reviews: Dataset, class_prior: float, folder: Path
+) -> None:
+    shortest_first = reviews.select(np.argsort([len(text) for text in reviews["text"]]))
+    output = CausalTrainer(model, CausalTrainingArguments(str(folder)), processing_class=tokenizer).predict(
+        shortest_first
+    )
+    shift = np.array(prior_shift(class_prior, REFERENCE_PRIOR))
+    model.config.temperature = best_temperature(logits_of(output.predictions), output.label_ids, shift)
+    model.config.class_prior = class_prior
 
 
 def main() -> None:

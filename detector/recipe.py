@@ -48,6 +48,7 @@ class Recipe:
     model: dict[str, Any]  # TopicCausalConfig
     stages: list[Stage]
     calibration: list[str]  # corpora, of which the validation reviews are read
+    class_prior: float  # the share of counterfactuals that the detector assumes by default
 
     @classmethod
     def named(cls, name: str) -> Self:

@@ -1,0 +1,109 @@
+"""Write model_card.md, and each ready detector's own card, from the recipes and the results.
+
+python -m detector.cards
+"""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import jinja2
+import numpy as np
+from huggingface_hub import EvalResult, ModelCardData
+
+from modeling_topic_cfd.data.named_sets import NAMED_SETS
+from modeling_topic_cfd.evaluation.significance import paired_test
+from modeling_topic_cfd.formats.origin import Origin
+from modeling_topic_cfd.inference import ready
+
+from .recipe import FOLDER, Recipe, ordinary_reviews, own_labels
+from .score import RESULTS, Result
+from .topics import SUBJECTS
+
+LANGUAGES = {"en": "English", "de": "German", "ja": "Japanese", "fr": "French", "pt": "Portuguese", "zh": "Chinese"}
+LANGUAGES |= {"ko": "Korean", "es": "Spanish", "nl": "Dutch", "it": "Italian"}
+
+
+@dataclass(frozen=True)
+class Shipped:
+    recipe: Recipe
+    origin: Origin
+    config: dict[str, Any]
+    results: Result
+
+    @classmethod
+    def in_folder(cls, folder: Path) -> Self:
+        config = json.loads((folder / ready.SETTINGS_FILE).read_text("utf-8"))["config"]
+        return cls(Recipe.named(folder.name), Origin(**config["origin"]), config, measured(folder.name))
+
+    def metadata(self) -> str:
+        results = [
+            EvalResult(
+                "text-classification", NAMED_SETS[name].source.hub_id or name, name, kind, scores["own_prior"][key]
+            )
+            for name, scores in self.results["public_sets"].items()
+            for kind, key in (("matthews_correlation", "mcc"), ("f1", "f1"))
+        ]
+        return ModelCardData(
+            model_name=f"topic-cfd {self.origin.detector}",
+            detector_version=self.origin.version,
+            license=self.origin.license,
+            language=list(LANGUAGES),
+            library_name="transformers",
+            pipeline_tag="text-classification",
+            base_model=self.recipe.encoder,
+            tags=["topic-cfd", "counterfactual-detection"],
+            eval_results=results,
+        ).to_yaml()
+
+
+def measured(name: str) -> Result:
+    return json.loads((RESULTS / f"{name}.json").read_text("utf-8"))
+
+
+def with_interval(scores: Result, key: str | None = None, sign: str = "") -> str:
+    """`scores` has `key`, `key_low` and `key_high`, or else a mean or a difference with `low` and `high`."""
+    names = (key, f"{key}_low", f"{key}_high") if key else ("mean" if "mean" in scores else "difference", "low", "high")
+    value, low, high = (f"{100 * scores[name]:{sign}.0f}".replace("-", "−") for name in names)
+    return f"{value} ({low} to {high})"
+
+
+def gain_over(baseline: Result, results: Result, language: str) -> str:
+    """In MCC on the ordinary reviews, paired by sentence."""
+    labels = np.array([row["label"] for row in ordinary_reviews("test")[language]])
+    ours, theirs = (
+        np.isin(np.arange(len(labels)), side["ordinary_reviews"][language]["found"]).astype(int)
+        for side in (results, baseline)
+    )
+    return with_interval(paired_test([ours], [theirs], labels, 2), sign="+")
+
+
+def labelled_counts(source: str) -> Counter[str]:
+    rows = own_labels(source)
+    return Counter(sentences=len(rows), counterfactuals=sum(row["label"] for row in rows))
+
+
+def cards() -> dict[Path, str]:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(FOLDER / "templates"),
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    helpers = (measured, with_interval, gain_over, labelled_counts)
+    environment.globals |= {helper.__name__: helper for helper in helpers} | {
+        "languages": LANGUAGES,
+        "subjects": SUBJECTS,
+    }
+    shipped = {folder: Shipped.in_folder(folder) for folder in ready.FOLDERS.values()}
+    own_card, overview = map(environment.get_template, ("detector_card.md.jinja", "model_card.md.jinja"))
+    written = {folder / ready.CARD_FILE: own_card.render(detector=detector) for folder, detector in shipped.items()}
+    return written | {FOLDER.parent / "model_card.md": overview.render(detectors=list(shipped.values()))}
+
+
+if __name__ == "__main__":
+    for path, text in cards().items():
+        path.write_text(text, encoding="utf-8")
