@@ -76,7 +76,7 @@ nav:
       - Output files: docs/outputs.md
       - Checkpoints: docs/checkpoints.md
       - Compatibility: docs/compatibility.md
-      - The ready detector: model_card.md
+      - Ready detectors: model_card.md
       - Examples: examples/README.md
   - Background:
       - The model: docs/method.md

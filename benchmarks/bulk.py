@@ -107,7 +107,7 @@ def overhead(folder: Path, model: str | None) -> dict[str, Any]:
             sys.exit("The run failed.")
     summary = json.loads((folder / "found.csv.summary.json").read_text("utf-8"))
     return {
-        "model": Path(model).name if model else "ready detector",
+        "model": Path(model).name if model else "ready:open",
         **{name: summary[name] for name in ("engine", "documents", "sentences", "counterfactuals")},
         "seconds": round(sum(total), 2),
         "seconds_in_engine": round(sum(in_engine), 2),

@@ -17,7 +17,7 @@ from modeling_topic_cfd.evaluation.metrics import best_temperature
 from modeling_topic_cfd.inference import ready
 from modeling_topic_cfd.inference.ready.adapter import pack
 from modeling_topic_cfd.model.label_prior import prior_shift
-from modeling_topic_cfd.training.trainer import logits_of
+from modeling_topic_cfd.training.span_predictions import logits_of
 
 from .recipe import REFERENCE_PRIOR, Recipe, Stage, calibration_set, own_labels, training_set
 from .topics import fit_subject_topics
@@ -103,6 +103,8 @@ def main() -> None:
     # Each stage trains adapters of its own on top of the last one's, so their ranks add up.
     rank = sum(stage.training["lora_rank"] for stage in recipe.stages)
     pack(checkpoint, rank, ready.HOME / options.name)
+    # The card is written from the scores, and a detector needs one before it can be scored.
+    (ready.HOME / options.name / ready.CARD_FILE).touch()
 
 
 if __name__ == "__main__":

@@ -41,7 +41,13 @@ class Shipped:
     def metadata(self) -> str:
         results = [
             EvalResult(
-                "text-classification", NAMED_SETS[name].source.hub_id or name, name, kind, scores["own_prior"][key]
+                task_type="text-classification",
+                dataset_type=NAMED_SETS[name].source.hub_id or name,
+                dataset_name=name,
+                dataset_config=name.removeprefix("amcd-"),
+                dataset_split="test",
+                metric_type=kind,
+                metric_value=scores["own_prior"][key],
             )
             for name, scores in self.results["public_sets"].items()
             for kind, key in (("matthews_correlation", "mcc"), ("f1", "f1"))
@@ -66,7 +72,7 @@ def measured(name: str) -> Result:
 def with_interval(scores: Result, key: str | None = None, sign: str = "") -> str:
     """`scores` has `key`, `key_low` and `key_high`, or else a mean or a difference with `low` and `high`."""
     names = (key, f"{key}_low", f"{key}_high") if key else ("mean" if "mean" in scores else "difference", "low", "high")
-    value, low, high = (f"{100 * scores[name]:{sign}.0f}".replace("-", "−") for name in names)
+    value, low, high = (f"{round(100 * scores[name]):{sign}}".replace("-", "−") for name in names)
     return f"{value} ({low} to {high})"
 
 

@@ -55,7 +55,7 @@ def detect(
     Args:
         data: A pandas DataFrame or Series, a `datasets.Dataset`, or a path or several. Missing texts are skipped.
         text_column: The column with the text, or several. By default it is the obvious one.
-        model: A `Detector`, or what `Detector` takes. By default the ready detector.
+        model: A `Detector`, or what `Detector` takes. The default is `"ready:open"`.
         keep_columns: The columns to carry over. By default all but the text.
         only_counterfactuals: Whether to leave out the other sentences. Rates need them, though.
         output: A file to write as well. An interrupted run with one carries on when it is called again.

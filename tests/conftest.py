@@ -8,7 +8,8 @@ from hypothesis import HealthCheck, settings
 
 from modeling_topic_cfd.cli.main import main
 
-# Before any Hugging Face import: no test may reach the Hub or touch the user's caches.
+# Before any Hugging Face import: only a test that asks for `users_hub_cache` may reach the Hub or the user's caches.
+USERS_ENVIRONMENT = dict(os.environ)
 HOME = tempfile.mkdtemp(prefix="topic-cfd-tests-")
 os.environ.update(HF_HOME=HOME, HF_HUB_OFFLINE="1", HF_HUB_DISABLE_PROGRESS_BARS="1", TOKENIZERS_PARALLELISM="false")
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -22,6 +23,15 @@ settings.load_profile("seeded")
 
 def pytest_unconfigure():
     shutil.rmtree(HOME, ignore_errors=True)
+
+
+@pytest.fixture
+def users_hub_cache():
+    """The variables with which another process downloads a real encoder once, and finds it again in later runs."""
+    if USERS_ENVIRONMENT.get("HF_HUB_OFFLINE") == "1":
+        pytest.skip("it downloads an encoder, and HF_HUB_OFFLINE is set")
+    home = USERS_ENVIRONMENT.get("HF_HOME", "~/.cache/huggingface")
+    return {"HF_HUB_OFFLINE": "0", "HF_HUB_CACHE": USERS_ENVIRONMENT.get("HF_HUB_CACHE", f"{home}/hub")}
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,5 @@
 # Every labelled sentence there is, so the weights are for non-commercial use.
-origin: {detector: "ready:large", version: 1, license: cc-by-nc-4.0, commercial: false}
+origin: {detector: "ready:large", version: 1, license: cc-by-nc-4.0, commercial: false, languages: [en, de, ja, fr, pt, zh, ko, es, nl]}
 encoder: FacebookAI/xlm-roberta-large
 model: {span_head: true, max_input_length: 256, classifier_dropout: 0.0, num_topics: 16, topic_vocab_size: 8000, topic_hidden_size: 64}
 stages:

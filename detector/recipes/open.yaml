@@ -1,5 +1,5 @@
 # Only text whose terms allow commercial use, with labels that no model trained on other text has touched.
-origin: {detector: "ready:open", version: 1, license: apache-2.0, commercial: true}
+origin: {detector: "ready:open", version: 1, license: apache-2.0, commercial: true, languages: [en, de, ja, fr, pt, zh, ko, es, nl]}
 encoder: FacebookAI/xlm-roberta-base
 model: {span_head: true, max_input_length: 256, classifier_dropout: 0.0, num_topics: 16, topic_vocab_size: 8000, topic_hidden_size: 64}
 stages:

@@ -20,11 +20,15 @@ class Origin:
     def from_json(cls, stated: dict[str, Any] | None) -> Self | None:
         return cls(**stated) if stated else None
 
+    @property
+    def license_name(self) -> str:
+        return self.license.upper().replace("APACHE", "Apache")
+
     def __str__(self) -> str:
-        name = "that of topic-cfd 0.1.0" if self == FIRST_DETECTOR else f"{self.detector}, version {self.version}"
+        name = "that of the first release" if self == FIRST_DETECTOR else f"{self.detector}, version {self.version}"
         subject = f"This model was fine-tuned from {name}" if self.fine_tuned else f"The detector is {name}"
         use = "allow commercial use" if self.commercial else "are for non-commercial use only"
-        return f"{subject}, whose weights {use} ({self.license.upper()})."
+        return f"{subject}, whose weights {use} ({self.license_name})."
 
     def announce(self) -> None:
         # A restriction is a warning, so that programs show it without setting up logging.

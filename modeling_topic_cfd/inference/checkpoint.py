@@ -94,7 +94,7 @@ def ready_checkpoint(name: str = ready.DEFAULT) -> str:
     The first call on a machine downloads the encoder and builds the folder. Later calls need no network.
 
     Args:
-        name: `"ready:open"` or `"ready:large"`.
+        name: Such as `"ready:open"`.
 
     Raises:
         InputError: If there is no such detector, or its encoder cannot be downloaded.

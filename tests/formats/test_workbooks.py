@@ -120,7 +120,7 @@ def test_the_workbook_of_wishes_has_rankings_trends_sentences_and_terms(command,
     assert list(book["Trends"][2].values())[2:] == [0, 0, 0, 0, 0.08, 0.08]
     assert len(book["Sentences"]) == 72 + 30 + 24 + 36 and book["Sentences"][0]["Date"] == datetime(2025, 1, 15)
     assert list(book["Sentences"][0]) == ["Sentence", "Wish", "Kind", "Class Name", "Date", "Row"]
-    assert "The detector is that of topic-cfd 0.1.0, whose weights are for non-commercial use only" in str(
+    assert "The detector is that of the first release, whose weights are for non-commercial use only" in str(
         book["About"]
     )
 

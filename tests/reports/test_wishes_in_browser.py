@@ -42,7 +42,7 @@ def test_the_page_opens_with_the_top_wishes_their_marks_and_the_terms(browser):
     assert heights == ["0%"] * 4 + ["100%"] * 2
     [summary] = browser.texts("#wishes")
     assert "126 reviews (14.0%)" in summary and "Plain complaints are not counted" in summary
-    assert "The detector is that of topic-cfd 0.1.0, whose weights are for non-commercial use only" in summary
+    assert "The detector is that of the first release, whose weights are for non-commercial use only" in summary
     assert not re.search("antecedent|consequent|prior|resampl", browser.run("return document.body.innerText"))
 
 

@@ -14,7 +14,7 @@ from ..cache import built_once
 logger = logging.getLogger(__name__)
 
 _PREFIX = "ready:"
-DEFAULT = "ready:base"
+DEFAULT = "ready:open"
 SETTINGS_FILE = "detector.json"
 WEIGHTS_FILE = "detector.safetensors"
 CARD_FILE = "README.md"
@@ -41,5 +41,5 @@ def unpacked(name: str) -> Path:
         shutil.copyfile(packed / CARD_FILE, folder / CARD_FILE)
 
     # The settings hold the hash of the weights.
-    detector = xxhash.xxh64_hexdigest((packed / SETTINGS_FILE).read_bytes())
+    detector = xxhash.xxh64_hexdigest((packed / SETTINGS_FILE).read_bytes() + (packed / CARD_FILE).read_bytes())
     return built_once("detectors", f"{detector}-{__version__}", "checkpoint", build)[0]

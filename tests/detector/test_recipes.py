@@ -1,0 +1,86 @@
+"""The recipes, labels and cards of the ready detectors."""
+
+import gzip
+import json
+
+import pytest
+import yaml
+from support.tiny import REPOSITORY, corpus
+
+from detector.cards import cards
+from detector.recipe import Recipe, Stage, ordinary_reviews, own_labels, training_set
+from detector.review_labels import read_labels, text_hash, with_text
+from detector.score import character_f1
+from detector.thinning import passes_over
+from modeling_topic_cfd import InputError
+from modeling_topic_cfd.inference import ready
+
+# Stated here again, so that no edit of a recipe or of sources.yaml alone can widen it.
+FREE_FOR_COMMERCIAL_USE = {"written", "en-clothing", "ko-nsmc", "tatoeba"}
+OWN_SOURCES = yaml.safe_load((REPOSITORY / "detector" / "sources.yaml").read_text("utf-8"))
+
+
+def test_the_open_detector_names_only_sources_that_allow_commercial_use():
+    recipe = Recipe.named("open")
+    assert recipe.sources().keys() == FREE_FOR_COMMERCIAL_USE
+    assert recipe.encoder == "FacebookAI/xlm-roberta-base"
+    corpora = {row.get("corpus", source) for source in recipe.sources() for row in own_labels(source)}
+    assert corpora == {"written", "en-clothing", "ko-nsmc", "tatoeba-de", "tatoeba-es", "tatoeba-fr", "tatoeba-ja"}
+
+
+@pytest.mark.parametrize("folder", ready.FOLDERS.values(), ids=ready.FOLDERS)
+def test_the_shipped_weights_carry_their_recipes_terms_and_sources(folder):
+    recipe, config = Recipe.named(folder.name), json.loads((folder / ready.SETTINGS_FILE).read_text("utf-8"))["config"]
+    assert config["origin"] == recipe.origin
+    assert config["origin"]["commercial"] == all(source["commercial"] for source in recipe.sources().values())
+    assert config["data_terms"] == {source["credit"]: source["terms"] for source in recipe.sources().values()}
+
+
+def test_no_review_of_the_benchmark_is_among_the_training_labels():
+    held_out = {
+        row["hash"] for split in ("validation", "test") for rows in ordinary_reviews(split).values() for row in rows
+    }
+    trained_on = {row["hash"] for source in OWN_SOURCES.keys() - {"written"} for row in own_labels(source)}
+    assert min(len(held_out), len(trained_on)) > 5000
+    assert not held_out & trained_on
+
+
+def test_no_sentence_of_the_behavioural_suite_was_written_for_training():
+    suite = {row["text"] for row in read_labels(REPOSITORY / "benchmarks" / "data" / "behaviour.csv")}
+    assert len(suite) == 860
+    assert not suite & {row["text"] for row in own_labels("written")}
+
+
+def test_the_cards_are_what_the_recipes_and_results_give():
+    for path, text in cards().items():
+        assert path.read_text("utf-8") == text, "Run python -m detector.cards"
+
+
+def test_labels_find_their_review_by_its_hash_and_a_missing_one_is_named(tmp_path):
+    review = "Good. I wish it were blue."
+    (tmp_path / "reviews").mkdir()
+    lines = [json.dumps({"text": text}) for text in ("Another review.", review)]
+    (tmp_path / "reviews" / "shop.jsonl.gz").write_bytes(gzip.compress("\n".join(lines).encode()))
+    label = {"corpus": "shop", "row": 7, "hash": text_hash(review), "start": "6", "end": "26"}
+    assert with_text([label], tmp_path)[0]["text"] == "I wish it were blue."
+    with pytest.raises(InputError, match="labelled as row 7"):
+        with_text([label | {"hash": "0"}], tmp_path)
+
+
+def test_a_stage_reads_each_round_as_often_as_it_says(tmp_path):
+    rounds = [int(row["round"]) for row in own_labels("written")]
+    read = training_set(Stage(passes={"written": 1}, training={}, rounds={2: 2}), tmp_path)
+    assert len(read) == 2 * rounds.count(2) > 0
+
+
+def test_thinning_keeps_every_positive_in_each_pass_and_reaches_every_negative_in_five():
+    source = corpus(300).add_column("number", list(range(300)))
+    one, five = passes_over(source, 1), passes_over(source, 5)
+    assert (sum(one["label"]), len(one)) == (100, 100 + 60 + 28)
+    assert set(five["number"]) == set(range(300))
+
+
+def test_character_f1_counts_a_character_only_in_the_same_kind_of_span():
+    gold = {"antecedent": (0, 10), "consequent": (10, 20)}
+    assert character_f1(gold, gold) == 1
+    assert character_f1({"antecedent": (0, 20), "consequent": None}, gold) == 0.5
