@@ -113,8 +113,8 @@ def wishes(
     """
     from .reports.analysis import Analysis, asked_groupings
     from .reports.wish_workbook import write_wish_workbook
-    from .wish_ranking.output import check_files, write_ranking, write_sentences
     from .wish_ranking.ranking import rank_wishes
+    from .wish_ranking.wish_files import check_files, write_ranking, write_sentences
 
     check_files(output_paths(file), output, sentences)
     detections = Detections(file)

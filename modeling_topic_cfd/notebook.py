@@ -26,8 +26,8 @@ from .tables.documents import Texts
 from .tables.frames import Frame
 from .tables.inputs import Paths
 from .tables.table import quiet
-from .wish_ranking.output import WISH_FIELDS, wish_records
 from .wish_ranking.results import MISSING_SHARES, Ranking
+from .wish_ranking.wish_files import WISH_FIELDS, wish_records
 
 if TYPE_CHECKING:
     from datasets import Dataset

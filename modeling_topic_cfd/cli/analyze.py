@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from . import analysis, detect
+from . import detect, output_commands
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -17,11 +17,17 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
     writing = parser.add_argument_group("output")
     writing.add_argument(
-        "--output", type=analysis.user_path, metavar="FOLDER", help="default: the first FILE's name with .analysis"
+        "--output",
+        type=output_commands.user_path,
+        metavar="FOLDER",
+        help="default: the first FILE's name with .analysis",
     )
-    analysis.add_page_options(writing)
+    output_commands.add_page_options(writing)
     writing.add_argument(
-        "--save-groups", type=analysis.user_path, metavar="FILE", help="a .yaml file to edit and apply with --groups"
+        "--save-groups",
+        type=output_commands.user_path,
+        metavar="FILE",
+        help="a .yaml file to edit and apply with --groups",
     )
     detect.add_model_options(parser)
     parser.set_defaults(command=analyze)
@@ -34,7 +40,7 @@ def analyze(options: argparse.Namespace) -> None:
     from .terminal import show
     from .wish_table import wish_table
 
-    done = analysis_folder.analyze(options.file, **analysis.all_given(options))
+    done = analysis_folder.analyze(options.file, **output_commands.all_given(options))
     if done is None:
         return
     if top := done.ranking.of_kind(PRODUCT)[:TOP]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from .. import __version__
-from . import analysis, analyze, detect, experiment, explain, export, train, wishes
+from . import analyze, detect, experiment, explain, export, output_commands, train, wishes
 from .console import USER_ERROR, run_command
 
 
@@ -26,9 +26,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands.add_parser("train", help="train, evaluate and predict; the same as run_cfd.py")
     detect.add_options(commands.add_parser("detect", help="classify sentences"))
     wishes.add_options(commands.add_parser("wishes", help="rank what is wished for in a detection output"))
-    analysis.add_rates_options(commands.add_parser("rates", help="the share of counterfactuals in a detection output"))
-    analysis.add_sample_options(commands.add_parser("sample", help="draw sentences to label, for corrected rates"))
-    analysis.add_report_options(
+    output_commands.add_rates_options(
+        commands.add_parser("rates", help="the share of counterfactuals in a detection output")
+    )
+    output_commands.add_sample_options(
+        commands.add_parser("sample", help="draw sentences to label, for corrected rates")
+    )
+    output_commands.add_report_options(
         commands.add_parser("report", help="an HTML page about a detection output or a training run")
     )
     explain.add_options(commands.add_parser("explain", help="show why a sentence got its label"))

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from ..errors import InputError
-from .analysis import BY_HELP, FOUND_HELP, given, user_path
+from .output_commands import BY_HELP, FOUND_HELP, given, user_path
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

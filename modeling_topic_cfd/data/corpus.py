@@ -11,11 +11,11 @@ import datasets
 
 from ..errors import InputError, listed
 from ..model.spans import SPAN_NAMES
-from .arguments import DataArguments
 from .examples import Example
 from .labels import NO_LABEL, LabelMap, check_positive_label, choose_classes
 from .mixture import SPLITS, Mixture
 from .named_sets import Source
+from .options import DataArguments
 from .splits import stratified_sample
 
 __all__ = ["Corpus", "DataArguments", "Source", "load_corpus"]

@@ -4,9 +4,9 @@ import logging
 from collections.abc import Collection
 
 from ..errors import InputError
-from .arguments import DataArguments
 from .examples import Example
 from .named_sets import Source
+from .options import DataArguments
 from .providers import Provider, find_providers
 from .splits import ClassOf, hold_out, resolve_overlap
 

@@ -10,10 +10,10 @@ import datasets
 from ..errors import InputError, first_line
 from ..tables.reader import open_table
 from ..tables.table import Row, Table
-from .arguments import DataArguments
 from .download import locate
 from .examples import Examples, read_examples
 from .named_sets import HUB_SETS, KNOWN_NAMES, NAMED_SETS, NamedSet, Source, suggest_name
+from .options import DataArguments
 
 logger = logging.getLogger(__name__)
 

@@ -19,8 +19,7 @@ from ..formats.run_folder import (
 from ..training.script.output_folder import is_finished
 from ..training.script.run import load_inputs, run_with
 from ..training.script.run_options import as_flags, parse_options
-from .plan import TFIDF, Cell
-from .results import (
+from .finished_runs import (
     FORMAT_VERSION,
     LOCK_FILE,
     MODEL_FOLDER,
@@ -30,6 +29,7 @@ from .results import (
     read_job,
     write_json,
 )
+from .plan import TFIDF, Cell
 from .tfidf import run_tfidf
 
 _FOR_TRAINING = ("do_train", "early_stopping_patience", "span_head", "push_to_hub")

@@ -10,8 +10,8 @@ from typing import Any
 from ..evaluation.significance import paired_test
 from ..tables.csv_cells import as_csv_cell
 from ..training.card import markdown_text
+from .finished_runs import FORMAT_VERSION, CellResult, read_result, unpacked_outcomes, write_json
 from .plan import Plan
-from .results import FORMAT_VERSION, CellResult, read_result, unpacked_outcomes, write_json
 
 Row = dict[str, Any]
 _TABLE_KEYS = ("dataset", "encoder", "test_set")

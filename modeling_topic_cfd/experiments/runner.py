@@ -13,8 +13,18 @@ from filelock import FileLock, Timeout
 from ..errors import InputError
 from ..training.script.run_options import as_flags, parse_options
 from .comparison import write_tables
+from .finished_runs import (
+    JOB_FILE,
+    LOCK_FILE,
+    LOG_FILE,
+    MODEL_FOLDER,
+    RESULT_FILE,
+    Job,
+    read_job,
+    read_result,
+    write_json,
+)
 from .plan import Cell, Plan
-from .results import JOB_FILE, LOCK_FILE, LOG_FILE, MODEL_FOLDER, RESULT_FILE, Job, read_job, read_result, write_json
 
 logger = logging.getLogger(__name__)
 

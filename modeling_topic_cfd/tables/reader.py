@@ -16,7 +16,7 @@ from .decoding import ByteStream, read_lines
 from .delimited import delimited_table
 from .inputs import data_files
 from .json_tables import document_limit, json_table
-from .parquet import parquet_table
+from .parquet_tables import parquet_table
 from .table import MAX_ROW_CHARS, Table
 from .workbooks import ALL_SHEETS, workbook_tables
 

@@ -46,10 +46,10 @@ from .peft_models import (
     train_heads_in_full,
 )
 from .prototypes import PrototypeUpdater
-from .ranking import search_objective, wins_tie
 from .reach import top_log_odds
 from .run_metrics import including_time, metrics_by_source, metrics_of_spans, with_standard_metrics
 from .sampler import SimilarLengthSampler, length_predicts_label
+from .selection import search_objective, wins_tie
 from .span_predictions import LogitsAndSpans, logits_of
 from .tokenization import tokenized
 from .training_set import LOSS_COLUMNS, SourcePriors, TrainingData, TrainingStatistics, prepare_training_data

@@ -3,8 +3,8 @@ from collections import Counter
 import datasets
 import pytest
 
-from modeling_topic_cfd.data.arguments import DataArguments
 from modeling_topic_cfd.data.corpus import Source, load_corpus
+from modeling_topic_cfd.data.options import DataArguments
 from modeling_topic_cfd.errors import InputError
 
 NAMES = ["not-counterfactual", "counterfactual"]

@@ -10,10 +10,10 @@ import datasets
 import huggingface_hub
 import pytest
 
-from modeling_topic_cfd.data.arguments import DataArguments
 from modeling_topic_cfd.data.clues import Clues
 from modeling_topic_cfd.data.corpus import load_corpus
 from modeling_topic_cfd.data.named_sets import NAMED_SETS, RemoteFile
+from modeling_topic_cfd.data.options import DataArguments
 from modeling_topic_cfd.errors import InputError
 
 REAL_DATA = Path(__file__).parents[3] / "shared" / "data"

@@ -2,8 +2,8 @@ import openpyxl
 import pytest
 from support.outputs import detection, label_truly, read_csv, reviews, write_csv, write_output
 
-from modeling_topic_cfd.data.arguments import DataArguments
 from modeling_topic_cfd.data.corpus import load_corpus
+from modeling_topic_cfd.data.options import DataArguments
 
 
 @pytest.fixture

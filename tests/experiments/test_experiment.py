@@ -10,8 +10,8 @@ from support.tiny import REPOSITORY, corpus
 from modeling_topic_cfd.cli.main import main
 from modeling_topic_cfd.experiments import runner
 from modeling_topic_cfd.experiments.cell import run_cell
+from modeling_topic_cfd.experiments.finished_runs import packed_outcomes, unpacked_outcomes
 from modeling_topic_cfd.experiments.plan import Plan
-from modeling_topic_cfd.experiments.results import packed_outcomes, unpacked_outcomes
 from modeling_topic_cfd.training.script.run_options import as_flags, parse_options
 
 EXPERIMENT = """

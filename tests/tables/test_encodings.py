@@ -1,8 +1,8 @@
 import pytest
 from support.bulk import detect, json_lines
 
-from modeling_topic_cfd.data.arguments import DataArguments
 from modeling_topic_cfd.data.corpus import load_corpus
+from modeling_topic_cfd.data.options import DataArguments
 from modeling_topic_cfd.errors import InputError
 from modeling_topic_cfd.tables.documents import Texts, read_texts
 

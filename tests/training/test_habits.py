@@ -14,7 +14,7 @@ from support.tiny import SENTENCES, corpus, new_model, new_trainer, probabilitie
 from transformers import AutoModel, AutoTokenizer, Trainer, TrainingArguments, pipeline
 
 from modeling_topic_cfd import CausalTrainer, CausalTrainingArguments, Detector, Explainer, InputError
-from modeling_topic_cfd.training.ranking import search_objective
+from modeling_topic_cfd.training.selection import search_objective
 
 EACH_EPOCH = {"eval_strategy": "epoch", "save_strategy": "epoch", "load_best_model_at_end": True}
 

@@ -12,7 +12,7 @@ import yaml
 from transformers import HfArgumentParser
 from transformers.utils import is_in_notebook
 
-from ...data.arguments import DataArguments
+from ...data.options import DataArguments
 from ...errors import InputError
 from ...model.configuration_topic_causal import POOLINGS, TOPIC_DECODERS, TOPIC_MODELS
 from ..arguments import CausalTrainingArguments, option
