@@ -9,7 +9,9 @@ from hypothesis import HealthCheck, settings
 from modeling_topic_cfd.cli.main import main
 
 # Before any Hugging Face import: only a test that asks for `users_hub_cache` may reach the Hub or the user's caches.
-USERS_ENVIRONMENT = dict(os.environ)
+# Workers inherit the changed variables, so the user's own are handed down beside them.
+_CHANGED = {name: os.environ[name] for name in ("HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE") if name in os.environ}
+USERS_ENVIRONMENT = json.loads(os.environ.setdefault("TOPIC_CFD_USERS_ENVIRONMENT", json.dumps(_CHANGED)))
 HOME = tempfile.mkdtemp(prefix="topic-cfd-tests-")
 os.environ.update(HF_HOME=HOME, HF_HUB_OFFLINE="1", HF_HUB_DISABLE_PROGRESS_BARS="1", TOKENIZERS_PARALLELISM="false")
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
