@@ -56,6 +56,8 @@ _FORMS = [
 ]
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d.])")
 _ALL_SHORT = re.compile(r"(\d\d)[-/](\d\d?)[-/](\d\d?)(?!\d)")
+_SHORT_YEAR_OR_DAY = re.compile(r"\d\d([-/.]) ?\d\d?\1 ?(?:[0-2]\d|3[01])(?!\d)")
+_NAME_AND_YEAR_OR_DAY = re.compile(rf"{_NAME}[-/](?:[0-2]\d|3[01])$")
 
 _NUMBER = re.compile(r"(-?\d{5,19})(?:[.,]\d+)?|/date\((-?\d+)[-+\d]*\)/")
 _RECENT_UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})*")  # 2001 to 2033, in seconds or their thousandths
@@ -98,6 +100,12 @@ def parse_dates(values: Sequence[str]) -> Dates:
     usable = list(PERIODS)[: list(PERIODS).index(finest) + 1]
     days = [entry[0] if (entry := found[text]) and entry[1] in usable else None for text in plain]
     return Dates(days, "year" if is_ambiguous else finest, is_ambiguous)
+
+
+def has_uncertain_year(value: str) -> bool:
+    """Whether the digits taken for the year could be the day, as in Mar-21 and 24.03.21."""
+    text = _without_time(value)
+    return bool(_SHORT_YEAR_OR_DAY.match(text) or _NAME_AND_YEAR_OR_DAY.match(text))
 
 
 def _without_time(value: str) -> str:

@@ -3,7 +3,6 @@
 import logging
 import re
 from collections.abc import Sequence
-from datetime import date
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from ..errors import InputError, counted, listed
 from ..formats.detections import Column, Detections
 from ..formats.schema import DETECTED_LANGUAGE
 from ..tables.columns import name_key
-from .dates import PERIODS, parse_dates
+from .dates import PERIODS, Dates, has_uncertain_year, parse_dates
 
 logger = logging.getLogger(__name__)
 
@@ -67,7 +66,7 @@ def group_by(detections: Detections, wanted: str) -> Column:
             f"Column {column.name!r} shows no {period} ({listed(column.values, 3)}). "
             f"Use --by {column.name}:{dates.finest}."
         )
-    return _by_period(column, dates.days, period)
+    return _by_period(column, dates, period)
 
 
 def is_by_language(column: Column) -> bool:
@@ -152,17 +151,28 @@ def by_fitting_period(column: Column) -> Column:
     counts = {period: len(set(map(PERIODS[period], days))) for period in dates.periods}
     too_fine = ("day", "week") if counts.get("month", 0) >= _LEAST_MONTHS else ()
     fitting = (period for period, count in counts.items() if count <= most and period not in too_fine)
-    return _by_period(column, dates.days, next(fitting, "year"))
+    return _by_period(column, dates, next(fitting, "year"))
 
 
-def _by_period(column: Column, dates: Sequence[date | None], period: str) -> Column:
-    names = {day: PERIODS[period](day) if day else NO_DATE for day in set(dates)}
-    unread = [code for code, day in enumerate(dates) if day is None and column.values[code]]
+def _by_period(column: Column, dates: Dates, period: str) -> Column:
+    _say_how_years_are_read(column, dates)
+    names = {day: PERIODS[period](day) if day else NO_DATE for day in set(dates.days)}
+    unread = [code for code, day in enumerate(dates.days) if day is None and column.values[code]]
     if unread:
         documents = counted(int(np.isin(column.codes, unread).sum()), "document")
         examples = listed((column.values[code] for code in unread), 3)
         logger.warning(f"Column {column.name!r} has no readable date for {documents} ({examples}): see {NO_DATE}.")
-    return _sorted(f"{column.name}:{period}", column.codes, [names[day] for day in dates], period)
+    return _sorted(f"{column.name}:{period}", column.codes, [names[day] for day in dates.days], period)
+
+
+def _say_how_years_are_read(column: Column, dates: Dates) -> None:
+    for value, day in zip(column.values[:_PROBED_VALUES], dates.days, strict=False):
+        if day and has_uncertain_year(value):
+            logger.warning(
+                f"Column {column.name!r} has two digits that may be the year or the day: {listed([value])} is read "
+                f"as {PERIODS[dates.finest](day)}. If that is wrong, write the dates as 2024-03-31."
+            )
+            return
 
 
 def _sorted(name: str, codes: np.ndarray, names: Sequence[str], period: str | None = None) -> Column:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from .columns import all_values, heads_values, is_value
 from .header import Record, filled_rows, grid_table, named_header, usual_width
+from .markdown import find_rule, markdown_table
 from .table import HEAD_ROWS, MAX_ROW_CHARS, LongLine, Row, Table, Tally, too_long
 
 _DELIMITERS = "\t,;|"
@@ -56,6 +57,8 @@ def plain_table(name: str, lines: Iterable[str]) -> Table:
 def delimited_table(name: str, lines: Iterator[str], expected: Collection[str], may_be_plain: bool) -> Table:
     """`may_be_plain` is for .txt and unknown extensions: those are tables only on good evidence."""
     head = list(islice(lines, HEAD_ROWS))
+    if rule := find_rule(head):
+        return markdown_table(name, chain(head, lines), head[rule - 1], rule, expected)
     delimiters = _DELIMITERS
     hint = _EXCEL_HINT.fullmatch(head[0]) if head else None
     if hint:

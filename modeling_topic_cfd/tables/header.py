@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from ..errors import counted
-from .columns import HEADER_NAMES, heads_values, is_prose, is_value, name_key
+from ..errors import counted, listed
+from .columns import HEADER_NAMES, TEXT_NAMES, heads_values, is_prose, is_value, name_key
 from .surveys import is_form_title, is_heading, is_question, survey_header
 from .table import HEAD_CHARS, HEAD_ROWS, Row, Table, Tally, cell_text, too_long
 
@@ -38,17 +38,45 @@ def grid_table(name: str, records: Iterable[Record], expected: Collection[str], 
             logger.warning("%s: skipped %s above the header (%s %d).", name, counted(titles, "row"), unit, position)
         if survey:
             logger.warning(f"{name}: skipped {counted(survey.last - header, 'row')} of a survey's header.")
-        elif any(map(is_question, columns)) and not (
-            _has_known_name(columns) or heads_values(columns, rows[header + 1 :])
-        ):
-            fix = "`text`" if _filled(columns) == 1 else "the columns' names"
-            logger.warning(f"{name}: {unit} {position} is taken as the question. If it is a text, put {fix} above it.")
+        elif _may_continue_header(columns, rows[header + 1 :]):
+            logger.warning(
+                f"{name}: {unit} {head[filled[header + 1]][0]} ({listed(filter(None, rows[header + 1]), 3)}) is read "
+                "as data. If it is a form's question or a second row of the header, delete it."
+            )
+        elif doubt := _header_doubt(columns, rows[header + 1 :], expected):
+            logger.warning(f"{name}: {unit} {position} {doubt}")
         head = head[filled[survey.last if survey else header] + 1 :]
     used = max(index for row in rows for index, cell in enumerate(row) if cell) + 1
     columns = columns[:used] if len(columns) - used > MOST_SPARE_COLUMNS else columns
     columns = [cell or str(number + 1) for number, cell in enumerate(columns)]
     has_header = header is not None
     return Table(name, columns, _rows(name, chain(head, records), columns, has_header, unit), unit, has_header)
+
+
+def _header_doubt(row: list[str], below: Sequence[list[str]], expected: Collection[str]) -> str | None:
+    """What to say of a header that may be the first row of data."""
+    if _has_known_name(row) or heads_values(row, below):
+        return None
+    if any(map(is_question, row)):
+        fix = "`text`" if _filled(row) == 1 else "the columns' names"
+        return f"is taken as the question. If it is a text, put {fix} above it."
+    given = {name_key(name) for name in expected}
+    if any(is_heading(cell) or name_key(cell) in given for cell in row):
+        return None
+    return f"({listed(filter(None, row), 3)}) is taken as the header. If it is data, put the columns' names above it."
+
+
+def _may_continue_header(names: list[str], rows: Sequence[list[str]]) -> bool:
+    """Whether the first of these rows is unlike the others. It may still be a text, so it is never dropped."""
+    if len(rows) < 2:
+        return False
+    row, below = rows[0], rows[1:]
+    if _filled(names) == 1:
+        return is_heading(max(names)) and name_key(max(names)) not in TEXT_NAMES[0] and _asks(row, below)
+    if any(map(is_value, row)) or _repeats_below(row, below) or row == names:
+        return False
+    renames = any(cell and name_key(cell) == name_key(name) for name, cell in zip(names, row, strict=False))
+    return renames or heads_values(row, below) or (any(map(is_heading, row)) and not any(map(is_prose, row)))
 
 
 def filled_rows(records: Sequence[Record]) -> tuple[list[int], list[list[str]]]:
@@ -76,7 +104,9 @@ def _are_form_titles(rows: Sequence[list[str]], is_apart: bool) -> bool:
     """Above one column, a title has the shape of an answer, so its place or its words must show what it is."""
     if len(rows) > _MAX_FORM_TITLES or any(is_question(cell) for row in rows for cell in row):
         return False
-    return not _has_known_name(rows[-1]) and (is_apart or any(map(is_form_title, rows[0])))
+    if _has_known_name(rows[-1]):
+        return is_apart and name_key(max(rows[-1])) == "feedback"  # a form's title as often as a column's name
+    return is_apart or any(map(is_form_title, rows[0]))
 
 
 def _heads_one_column(row: list[str], below: Sequence[list[str]]) -> bool:

@@ -1,3 +1,4 @@
+import re
 from datetime import date
 
 import pytest
@@ -80,3 +81,19 @@ def test_a_period_that_the_dates_leave_open_is_refused(
     assert message in refusal("rates", found, "--by", f"posted:{refused}")
     assert rates(found, "--by", f"posted:{allowed}")["document", group]["total"] == 2
     assert rates(found, "--by", allowed)["document", group]["total"] == 2
+
+
+@pytest.mark.parametrize(
+    ("values", "group", "said"),
+    [
+        (["Mar-21", "Mar-30"], "2021-03", ["'Mar-21' is read as 2021-03"]),
+        (["24.03.21", "24.04.02"], "2021-03", ["'24.03.21' is read as 2021-03-24"]),
+        (["24/03/21", "24/04/02"], "2024-03", ["'24/03/21' is read as 2024-03-21"]),
+        (["24.03.2021", "24.04.2021"], "2021-03", []),
+        (["Mar-98", "Apr-99"], "1998-03", []),
+    ],
+)
+def test_a_year_that_may_be_a_day_is_pointed_out(tmp_path, rates, caplog, values, group, said):
+    rows = [detection(row, "Fine.", row, posted=value) for row, value in enumerate(values)]
+    assert rates(write_output(tmp_path / "found.jsonl", rows), "--by", "posted:month")["document", group]["total"] == 1
+    assert re.findall(r"may be the year or the day: (.*?)\. If", caplog.text) == said

@@ -163,6 +163,67 @@ def test_a_form_of_one_column_starts_at_its_first_answer(write, header, as_workb
     assert list(read_texts(path)) == list(enumerate(BODIES))
 
 
+@pytest.mark.parametrize("name", ["a.md", "a.txt", "a.csv"])
+@pytest.mark.parametrize("title", ["", "# Kettles, in spring\n\n"])
+@pytest.mark.parametrize(
+    ("rule", "line"), [("|---|---|", "| {} | {} |"), ("| :-- | --: |", "|{}|{}|"), ("--- | ---", "{} | {}")]
+)
+def test_a_markdown_table(write, name, title, rule, line):
+    rows = [line.format("Ann", text.replace("|", "\\|")) for text in [*BODIES, "Red | blue"]]
+    found = open_table(write(name, title + "\n".join([line.format("Who", "Said"), rule, *rows])))
+    assert found.columns == ["Who", "Said"]
+    assert [(row.number, row.cells[1]) for row in found] == list(enumerate([*BODIES, "Red | blue"]))
+
+
+def test_a_note_may_follow_a_markdown_table(write):
+    assert texts(write("a.md", "| id | text |\n|---|---|\n| 1 | Fine |\n\nFrom our shop\n")) == ["Fine"]
+
+
+@pytest.mark.parametrize("others", [BODIES, []])
+def test_a_text_may_quote_a_markdown_table(write, others):
+    quoting = ["a | b\n--- | ---\n1 | 2", *others]
+    assert texts(write("a.csv", table({"id": range(len(quoting)), "text": quoting}))) == quoting
+
+
+def test_a_header_that_may_be_data_is_pointed_out(write, caplog):
+    assert open_table(write("a.csv", "Ann,Too loud\nBo,Fine\nCy,Leaks\n")).columns == ["Ann", "Too loud"]
+    assert "line 1 ('Ann', 'Too loud') is taken as the header. If it is data" in caplog.text
+
+
+def test_feedback_set_apart_is_a_title(write):
+    assert texts(write("a.csv", "\n".join(["Feedback", "", "What would you change?", *BODIES]))) == BODIES
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["Feedback"], ["What would you change?"], *zip(BODIES)],
+        [["stars", "comment"], ["Your rating", "What you told us"], *zip(NUMBERS, BODIES, strict=True)],
+        [["stars", "comment"], ["(1 to 5)", ""], *zip(NUMBERS, BODIES, strict=True)],
+        [["product", "comment"], ["Produkt", "Kommentar"], *zip(PRODUCTS, BODIES, strict=True)],
+        [["product_name", "body"], ["Product name", "What they wrote"], *zip(PRODUCTS, BODIES, strict=True)],
+    ],
+)
+def test_a_row_that_may_belong_to_the_header_is_kept_and_pointed_out(write, caplog, rows):
+    assert open_table(write("a.csv", saved(rows))).head[0].cells == rows[1]
+    assert f"line 2 ({rows[1][0]!r}" in caplog.text
+    assert "a form's question or a second row of the header" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"text": ["Why so loud?", *BODIES]},
+        {"Feedback": BODIES},
+        {"Who": SHORT, "Answer": BODIES},
+        {"Stars": NUMBERS, "Said": SHORT},
+    ],
+)
+def test_a_clear_header_gets_no_warning(write, caplog, columns):
+    assert open_table(write("a.csv", table(columns))).columns == list(columns)
+    assert not caplog.text
+
+
 def test_a_table_named_txt_needs_no_known_name(write):
     assert texts(write("a.txt", table({"Ticket": NUMBERS, "Description": BODIES}))) == BODIES
 
