@@ -14,5 +14,5 @@ stages:
     training:
       {lora_rank: 16, lora_from_layer: 3, learning_rate: 6.0e-4, num_train_epochs: 1, warmup_steps: 0.03, per_device_train_batch_size: 32}
 calibration: [en-clothing, ko-nsmc]
-# Of the priors tried on the validation reviews, those near the reviews' own share of counterfactuals did best.
+# Near the share of counterfactuals in reviews. On the validation reviews it did better than the 0.1 of training.
 class_prior: 0.04
