@@ -35,13 +35,13 @@ Result = dict[str, Any]
 @dataclass
 class Scorer:
     model: str
-    engine: str
+    detector: Detector
     split: str
     data_dir: Path
 
     def ordinary_reviews(self) -> Result:
         """With the default settings. `found` lists the rows labelled 1, for paired comparisons."""
-        detector, results = Detector(self.model, engine=self.engine), {}
+        detector, results = self.detector, {}
         for language, labels in ordinary_reviews(self.split).items():
             logits = logits_for(detector, with_text(labels, self.data_dir))
             results[language] = scores_of(logits, labels) | {"found": np.flatnonzero(logits.argmax(1)).tolist()}
@@ -49,7 +49,7 @@ class Scorer:
 
     def public_sets(self) -> Result:
         """Under the share of counterfactuals in each set's training split, and under the detector's default."""
-        detector, results = Detector(self.model, engine=self.engine), {}
+        detector, results = self.detector, {}
         for name in PUBLIC_SETS:
             rows = self._named(name, self.split)
             prior = float(np.mean([row["label"] for row in self._named(name, "train")]))
@@ -60,7 +60,7 @@ class Scorer:
 
     def spans(self) -> Result:
         """SemEval's own metric, and character F1 on the counterfactuals of the ordinary reviews."""
-        detector = Detector(self.model, engine=self.engine, threshold=0)
+        detector = Detector(self.model, engine=self.detector.engine, threshold=0)
         rows = self._named("semeval2020-spans", self.split)
         each = [span_metrics([row["text"]], [spans], [row]) for row, spans in _spans(detector, rows)]
         results = {
@@ -78,7 +78,7 @@ class Scorer:
     def behaviour(self) -> Result:
         """For each kind and language: how many sentences are labelled rightly, out of how many."""
         rows = read_labels(OWN_TEST_DATA / "behaviour.csv")
-        predicted = logits_for(Detector(self.model, engine=self.engine), rows).argmax(1).tolist()
+        predicted = logits_for(self.detector, rows).argmax(1).tolist()
         table: Result = defaultdict(lambda: defaultdict(lambda: [0, 0]))
         for row, label in zip(rows, predicted, strict=True):
             cell = table[row["kind"]][row["language"]]
@@ -144,12 +144,10 @@ def main() -> None:
     parser.add_argument("--split", default="test", choices=("test", "validation"))
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     options = parser.parse_args()
-    scorer = Scorer(
-        options.model, Detector(options.model, engine=options.engine).engine, options.split, options.data_dir
-    )
+    scorer = Scorer(options.model, Detector(options.model, engine=options.engine), options.split, options.data_dir)
     name = Path(options.model).name.removeprefix("ready:") + ("" if options.split == "test" else "-validation")
     for part in options.only:
-        save_result(name, {"engine": scorer.engine, part: PARTS[part](scorer)})
+        save_result(name, {"engine": scorer.detector.engine, part: PARTS[part](scorer)})
 
 
 if __name__ == "__main__":

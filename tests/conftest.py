@@ -80,6 +80,14 @@ def span_checkpoint(encoder, tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def chromium():
+    from support.browser import Browser
+
+    with Browser() as browser:
+        yield browser
+
+
 @pytest.fixture
 def trained(checkpoint):
     from modeling_topic_cfd import TopicCausalForSequenceClassification

@@ -1,5 +1,5 @@
 import pytest
-from support.browser import MISSING, Browser
+from support.browser import MISSING
 from support.outputs import detection, label_truly, reviews, write_output
 
 from modeling_topic_cfd.cli.main import main
@@ -27,12 +27,6 @@ def report(tmp_path_factory):
         main(["report", str(found), "--no-wishes", "--show", "id", "--sample", str(folder / "found.sample.csv")]) == 0
     )
     return folder / "found.html"
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    with Browser() as browser:
-        yield browser
 
 
 @pytest.fixture

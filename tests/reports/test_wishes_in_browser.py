@@ -2,7 +2,7 @@ import base64
 import re
 
 import pytest
-from support.browser import MISSING, Browser
+from support.browser import MISSING
 from support.wishes import write_finds, write_shop
 
 from modeling_topic_cfd.cli.main import main
@@ -20,12 +20,6 @@ def reported(found, encoder, *flags):
 @pytest.fixture(scope="module")
 def shop(sentence_encoder, tmp_path_factory):
     return reported(write_shop(tmp_path_factory.mktemp("shop") / "found.jsonl"), sentence_encoder)
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    with Browser() as browser:
-        yield browser
 
 
 @pytest.fixture
