@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from datasets import Dataset
+from torch import nn
 from transformers import AutoTokenizer, PreTrainedTokenizerBase, set_seed
 from transformers.trainer_utils import get_last_checkpoint
 
@@ -28,7 +29,7 @@ _EVERY_STAGE: dict[str, Any] = {
     # The topics are fitted apart. Trained further on single sentences, they would drift towards the languages.
     "topic_pretrain_steps": 0,
     "topic_learning_rate": 0,
-    "save_steps": 100,
+    "save_steps": 300,
     "save_total_limit": 1,
     "include_num_input_tokens_seen": "all",
 }
@@ -66,6 +67,10 @@ def _open(recipe: Recipe, checkpoint: Path | None) -> Model:
 
 
 def _train(model: Model, tokenizer: PreTrainedTokenizerBase, stage: Stage, data_dir: Path, folder: Path) -> None:
+    if not stage.dropout:
+        for module in model.backbone.modules():
+            if isinstance(module, nn.Dropout):
+                module.p = 0.0
     if stage.fit_topics:
         written = [row for row in own_labels("written") if stage.repeats(row)]
         fit_subject_topics(model, tokenizer, written)

@@ -36,6 +36,7 @@ class Stage:
     rounds: dict[int, int] | None = None  # how often each round of labelling is read in a pass; by default all once
     thin: bool = False
     fit_topics: bool = False
+    dropout: bool = True  # in the encoder
 
     def repeats(self, row: Sentence) -> int:
         return 1 if self.rounds is None else self.rounds.get(int(row["round"]), 0)

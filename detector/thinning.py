@@ -6,12 +6,12 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 
-_EASY_SHARE = 0.7
-_EASY_TURNS = 5
+_EASY_SHARE = 0.8
+_EASY_TURNS = 8
 
 
 def passes_over(source: datasets.Dataset, passes: int) -> datasets.Dataset:
-    """Every pass has all the positives and hard negatives, and another fifth of the easy negatives."""
+    """Every pass has all the positives and hard negatives, and another eighth of the easy negatives."""
     easy = np.random.default_rng(0).permutation(_easy_negatives(source))
     rest = np.setdiff1d(np.arange(len(source)), easy)
     rows = [np.concatenate([rest, easy[turn % _EASY_TURNS :: _EASY_TURNS]]) for turn in range(passes)]

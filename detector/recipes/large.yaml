@@ -4,9 +4,10 @@ encoder: FacebookAI/xlm-roberta-large
 model: {span_head: true, max_input_length: 256, classifier_dropout: 0.0, num_topics: 16, topic_vocab_size: 8000, topic_hidden_size: 64}
 stages:
   - passes:
-      {amcd-en: 4, amcd-en-ext: 3, amcd-de: 3, amcd-ja: 6, semeval2020: 3, semeval2020-spans: 3,
-       written: 2, en-clothing: 3, ko-nsmc: 3, tatoeba: 2, webis-cls: 4, en-instruments: 3, pt-b2w: 4, zh-shopping: 4}
+      {amcd-en: 3, amcd-en-ext: 1, amcd-de: 2, amcd-ja: 4, semeval2020: 2, semeval2020-spans: 2,
+       written: 1, en-clothing: 1, ko-nsmc: 2, tatoeba: 1, webis-cls: 3, en-instruments: 2, pt-b2w: 3, zh-shopping: 4}
     thin: true
+    dropout: false
     fit_topics: true
     training:
       {lora_rank: 32, lora_from_layer: 10, learning_rate: 4.0e-4, num_train_epochs: 1, warmup_steps: 60, per_device_train_batch_size: 32}
