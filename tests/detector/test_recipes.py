@@ -73,11 +73,11 @@ def test_a_stage_reads_each_round_as_often_as_it_says(tmp_path):
     assert len(read) == 2 * rounds.count(2) > 0
 
 
-def test_thinning_keeps_every_positive_in_each_pass_and_reaches_every_negative_in_five():
+def test_thinning_keeps_every_positive_in_each_pass_and_reaches_every_negative_in_eight():
     source = corpus(300).add_column("number", list(range(300)))
-    one, five = passes_over(source, 1), passes_over(source, 5)
-    assert (sum(one["label"]), len(one)) == (100, 100 + 60 + 28)
-    assert set(five["number"]) == set(range(300))
+    one, eight = passes_over(source, 1), passes_over(source, 8)
+    assert (sum(one["label"]), len(one)) == (100, 100 + 40 + 20)
+    assert set(eight["number"]) == set(range(300))
 
 
 def test_character_f1_counts_a_character_only_in_the_same_kind_of_span():
