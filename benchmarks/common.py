@@ -1,7 +1,12 @@
 """What the benchmark scripts share."""
 
+import csv
 import json
 import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -10,6 +15,29 @@ REPOSITORY = Path(__file__).parents[1]
 RESULTS = REPOSITORY / "benchmarks" / "results"
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 BASE_ENCODER = "FacebookAI/xlm-roberta-base"
+# getrusage would report this parent's peak, which a child inherits.
+_MEASURED_RUN = """
+import re, sys, time
+from modeling_topic_cfd.cli.main import main
+assert main(sys.argv[1:]) == 0
+print(time.process_time(), re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+"""
+
+
+def measured_command(*arguments: object) -> dict[str, float]:
+    """Run `topic-cfd` in a new process, on Linux."""
+    started = time.perf_counter()
+    printed = subprocess.check_output([sys.executable, "-c", _MEASURED_RUN, *map(str, arguments)], text=True)
+    seconds, (cpu_seconds, kibibytes) = time.perf_counter() - started, map(float, printed.split()[-2:])
+    return {"seconds": round(seconds, 2), "cpu_seconds": round(cpu_seconds, 1), "peak_mib": round(kibibytes / 1024, 1)}
+
+
+def write_reviews(path: Path, reviews: Iterable[str]) -> Path:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(["id", "product", "review"])
+        writer.writerows([row, f"P{row % 50}", review] for row, review in enumerate(reviews))
+    return path
 
 
 def named_split(name: str, split: str, data_dir: str | None) -> Any:

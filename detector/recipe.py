@@ -43,6 +43,13 @@ class Stage:
 
 
 @dataclass(frozen=True)
+class ScreenRecipe:
+    unlabelled: dict[str, int]  # corpora, and how many of their sentences are taught at random
+    suspects: dict[str, int]  # for each language, how many more are taught because a first screen suspects them
+    cutoffs_on: dict[str, dict[str, int]]  # for each language, corpora and how many of their sentences are read
+
+
+@dataclass(frozen=True)
 class Recipe:
     origin: dict[str, Any]
     encoder: str
@@ -50,11 +57,13 @@ class Recipe:
     stages: list[Stage]
     calibration: list[str]  # corpora, of which the validation reviews are read
     class_prior: float  # the share of counterfactuals that the detector assumes by default
+    screen: ScreenRecipe
 
     @classmethod
     def named(cls, name: str) -> Self:
         stated = yaml.safe_load((FOLDER / "recipes" / f"{name}.yaml").read_text("utf-8"))
-        return cls(**stated | {"stages": [Stage(**stage) for stage in stated["stages"]]})
+        stages, screen = [Stage(**stage) for stage in stated["stages"]], ScreenRecipe(**stated["screen"])
+        return cls(**stated | {"stages": stages, "screen": screen})
 
     def sources(self) -> dict[str, dict[str, Any]]:
         """The credit and the terms of all that the weights have seen."""

@@ -35,6 +35,11 @@ def review_of(row: dict[str, Any], data_dir: Path) -> str:
     return review
 
 
+def unlabelled_reviews(corpus: str, data_dir: Path, left_out: set[str]) -> list[str]:
+    """In the order of their hashes, which is the same for every copy of the corpus."""
+    return [review for digest, review in sorted(_reviews(corpus, data_dir).items()) if digest not in left_out]
+
+
 def text_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 

@@ -1,4 +1,4 @@
-"""Score a detector on the ordinary reviews, the public test sets and the behavioural suite.
+"""Score a detector, without its screen, on the ordinary reviews, the public test sets and the behavioural suite.
 
 python -m detector.score ready:open --data_dir DATA [--split validation] [--only ordinary_reviews]
 """
@@ -54,8 +54,9 @@ class Scorer:
             rows = self._named(name, self.split)
             prior = float(np.mean([row["label"] for row in self._named(name, "train")]))
             logits = logits_for(detector, rows)
-            own = scores_of(logits + prior_shift(prior, detector.class_prior), rows)
-            results[name] = {"prior": prior, "own_prior": own, "default_prior": scores_of(logits, rows)}
+            own = logits + prior_shift(prior, detector.class_prior)
+            scores = {"own_prior": scores_of(own, rows), "default_prior": scores_of(logits, rows)}
+            results[name] = {"prior": prior, **scores, "found": np.flatnonzero(own.argmax(1)).tolist()}
         return results
 
     def spans(self) -> Result:
@@ -87,8 +88,11 @@ class Scorer:
         return table
 
     def _named(self, name: str, split: str) -> list[Sentence]:
-        arguments = DataArguments(dataset_name=name, data_dir=str(self.data_dir))
-        return load_corpus(arguments, [split]).splits[split].to_list()
+        return named_split(name, split, self.data_dir)
+
+
+def named_split(name: str, split: str, data_dir: Path) -> list[Sentence]:
+    return load_corpus(DataArguments(dataset_name=name, data_dir=str(data_dir)), [split]).splits[split].to_list()
 
 
 def character_f1(predicted: Result, gold: Result) -> float:
@@ -128,10 +132,14 @@ PARTS: dict[str, Callable[[Scorer], Result]] = {
 }
 
 
+def run_by(engine: str) -> Result:
+    return {"engine": engine, "processor": device_name()}
+
+
 def save_result(name: str, parts: Result) -> None:
     """Adds to the file, one part a line."""
     path = RESULTS / f"{name}.json"
-    result = (json.loads(path.read_text()) if path.exists() else {}) | {"processor": device_name()} | parts
+    result = (json.loads(path.read_text()) if path.exists() else {}) | parts
     rounded = json.loads(json.dumps(result), parse_float=lambda number: round(float(number), 4))
     path.write_text("{\n" + ",\n".join(f'"{key}": {json.dumps(value)}' for key, value in rounded.items()) + "\n}\n")
 
@@ -144,10 +152,11 @@ def main() -> None:
     parser.add_argument("--split", default="test", choices=("test", "validation"))
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     options = parser.parse_args()
-    scorer = Scorer(options.model, Detector(options.model, engine=options.engine), options.split, options.data_dir)
+    detector = Detector(options.model, engine=options.engine, screen=False)
+    scorer = Scorer(options.model, detector, options.split, options.data_dir)
     name = Path(options.model).name.removeprefix("ready:") + ("" if options.split == "test" else "-validation")
     for part in options.only:
-        save_result(name, {"engine": scorer.detector.engine, part: PARTS[part](scorer)})
+        save_result(name, {f"{part}_run": run_by(detector.engine), part: PARTS[part](scorer)})
 
 
 if __name__ == "__main__":

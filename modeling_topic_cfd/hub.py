@@ -8,11 +8,13 @@ from huggingface_hub import HfApi
 from .errors import InputError
 
 CARD_FILE = "README.md"
+SCREEN_FILE = "screen.safetensors"
 # Not predictions, reports or an optimizer's state, which a training run leaves in the same folder.
 CHECKPOINT_FILES = (
     CARD_FILE,
     "config.json",
     "model*.safetensors*",
+    SCREEN_FILE,
     "*.py",
     "tokenizer.json",
     "tokenizer_config.json",

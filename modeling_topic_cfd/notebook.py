@@ -18,7 +18,7 @@ from .errors import InputError
 from .formats.cell_types import typed
 from .formats.records import read_records
 from .formats.result_files import filled_fields
-from .formats.schema import DETECTED_LANGUAGE, OWN_COLUMNS, flat_record, kept_columns
+from .formats.schema import OWN_COLUMNS, added_columns, flat_record, kept_columns
 from .formats.summary import SUMMARY_ATTRIBUTE
 from .inference.bulk.job import BulkOptions, detect_in_bulk
 from .inference.detector import Detector
@@ -61,7 +61,7 @@ def detect(
         output: A file to write as well. An interrupted run with one carries on when it is called again.
         progress: Whether to show a progress bar.
         **options: `split`, `language`, `sheet`, `encoding` and `restart`. Unless `model` is a `Detector`, also
-            `engine`, `threshold`, `class_prior` and `device`.
+            `engine`, `screen`, `threshold`, `class_prior` and `device`.
 
     Returns:
         A row for each sentence, with the index, the other columns and the `detected_language` of its input row. `row`
@@ -87,18 +87,19 @@ def detect(
         )
         summary = detect_in_bulk(asked)
         assert summary is not None
-        found = _detections(path, [*(summary.kept_columns or []), *[DETECTED_LANGUAGE] * bool(summary.languages)])
+        added = added_columns(bool(summary.scored_by), bool(summary.languages))
+        found = _detections(path, [*(summary.kept_columns or []), *(column.name for column in added)])
     if isinstance(source, Frame):
         with quiet():
-            kept = kept_columns(Texts.open(source, text_names), kept_names)
+            kept = kept_columns(Texts.open(source, text_names), kept_names, added)
         # The rows of the input itself, so that its index and types stay.
         rows, found = source.data.iloc[found["row"]], found.set_axis(source.data.index[found["row"]])
         for name, position, _ in kept:
             if position < rows.shape[1]:
                 found[name] = rows.iloc[:, position].array
         summary.kept_columns = [column.name for column in kept]
-        if summary.languages:
-            found[DETECTED_LANGUAGE] = found.pop(DETECTED_LANGUAGE).array  # last, as in a file
+        for column in added:
+            found[column.name] = found.pop(column.name).array  # last, as in a file
     found.attrs[SUMMARY_ATTRIBUTE] = summary.as_json()
     return found
 

@@ -13,3 +13,7 @@ stages:
       {lora_rank: 32, lora_from_layer: 10, learning_rate: 4.0e-4, num_train_epochs: 1, warmup_steps: 60, per_device_train_batch_size: 32}
 calibration: [en-clothing, ko-nsmc, webis-cls, en-instruments, pt-b2w, zh-shopping]
 class_prior: 0.04
+screen:
+  unlabelled: {en-clothing: 500, en-instruments: 500, en-webis-cls: 500, de-webis-cls: 1000, ja-webis-cls: 1000}
+  suspects: {en: 3000, de: 2000, ja: 3000}
+  cutoffs_on: {en: {}, de: {}, ja: {ja-webis-cls: 1500}}

@@ -16,3 +16,15 @@ stages:
 calibration: [en-clothing, ko-nsmc]
 # Near the share of counterfactuals in reviews. On the validation reviews it did better than the 0.1 of training.
 class_prior: 0.04
+screen:
+  # Beside the labelled sentences and the written reviews, so many are taught at random. The rest are the pool.
+  unlabelled: {en-clothing: 2000, "tatoeba-de:en": 0, tatoeba-de: 1000, tatoeba-ja: 1000, tatoeba-fr: 1000, tatoeba-es: 1000}
+  suspects: {en: 6000, de: 3000, ja: 3000, fr: 2500, es: 2000}
+  # Nothing is trained on these. With the validation reviews, they only choose each language's cut-off.
+  cutoffs_on:
+    en: {en-instruments: 1500, en-webis-cls: 1000}
+    de: {de-webis-cls: 2500}
+    ja: {ja-webis-cls: 4000}
+    fr: {fr-webis-cls: 3000}
+    es: {"parallel-mabsa:es": 2200}
+    pt: {pt-b2w: 2500}

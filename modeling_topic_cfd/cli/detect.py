@@ -65,10 +65,19 @@ def add_reading_options(reading: argparse._ArgumentGroup) -> None:
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     model = parser.add_argument_group("model")
     model.add_argument("--model", help=MODEL_HELP)
-    model.add_argument("--engine", default="auto", help="auto (default), torch, onnx or int8")
-    model.add_argument("--device", help="for the torch engine, such as cpu or cuda:1")
+    add_engine_options(model)
+    model.add_argument(
+        "--screen",
+        action=argparse.BooleanOptionalAction,
+        help="rule out most sentences with a tiny network first (default: with --engine auto, if the model has one)",
+    )
     model.add_argument("--threshold", type=float, metavar="P", help="label a sentence class 1 from this probability on")
     model.add_argument("--class-prior", metavar="P", help="the share of class 1 to expect, or uniform")
+
+
+def add_engine_options(model: argparse._ArgumentGroup) -> None:
+    model.add_argument("--engine", default="auto", help="auto (default), torch, onnx or int8")
+    model.add_argument("--device", help="for the torch engine, such as cpu or cuda:1")
 
 
 def detect(options: argparse.Namespace) -> None:

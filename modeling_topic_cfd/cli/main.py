@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from .. import __version__
-from . import analyze, detect, experiment, explain, export, output_commands, train, wishes
+from . import analyze, detect, experiment, explain, export, output_commands, screen, train, wishes
 from .console import USER_ERROR, run_command
 
 
@@ -37,6 +37,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     explain.add_options(commands.add_parser("explain", help="show why a sentence got its label"))
     experiment.add_options(commands.add_parser("experiment", help="compare systems over data sets, encoders and seeds"))
+    screen.add_options(commands.add_parser("screen", help="train a screen, which makes a model of your own faster"))
     export.add_options(commands.add_parser("export", help="write or push a checkpoint or a standalone ONNX model"))
     options = parser.parse_args(arguments)
     return run_command(lambda: options.command(options))

@@ -16,8 +16,9 @@ from ..tables.documents import TEXT_COLUMN
 from ..tables.frames import Frame
 from ..tables.inputs import Paths, matching_paths, short_names
 from ..tables.table import cell_text
+from .audit import SCORERS
 from .records import Record, read_records
-from .schema import OWN_COLUMNS
+from .schema import OWN_COLUMNS, SCORED_BY
 from .summary import SUMMARY_ATTRIBUTE, Summary, joined_summary
 
 logger = logging.getLogger(__name__)
@@ -250,6 +251,8 @@ class _Collector:
         self.text_ends.append(len(self.text))
 
     def _add_document(self, record: Record, row: int) -> None:
+        if record.get(SCORED_BY) in SCORERS:  # otherwise the input had a column of that name
+            del record[SCORED_BY]
         if not record.keys() - OWN_COLUMNS.keys() <= self.columns.keys():
             for name in record:
                 if name not in OWN_COLUMNS and name not in self.columns:

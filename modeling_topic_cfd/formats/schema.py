@@ -33,6 +33,8 @@ OWN_COLUMNS = SENTENCE_COLUMNS | SPAN_COLUMNS
 REQUIRED_COLUMNS = ("row", "sentence", "start", "label", "probability")
 # It describes a document, so it is written and read like a column of the input, after those.
 DETECTED_LANGUAGE = "detected_language"
+# Only a screened output has it. It too comes after the input's columns, so that those have the same place in all.
+SCORED_BY = "scored_by"
 
 
 class KeptColumn(NamedTuple):
@@ -41,7 +43,7 @@ class KeptColumn(NamedTuple):
     arrow_type: Any = None
 
 
-LANGUAGE_CELL = KeptColumn(DETECTED_LANGUAGE, -1)
+SCORER_CELL, LANGUAGE_CELL = KeptColumn(SCORED_BY, -2), KeptColumn(DETECTED_LANGUAGE, -1)
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,10 @@ class Columns:
         return values
 
 
+def added_columns(is_screened: bool, has_language: bool) -> list[KeptColumn]:
+    return [SCORER_CELL] * is_screened + [LANGUAGE_CELL] * has_language
+
+
 def flat_record(record: Mapping[str, Any]) -> dict[str, Any]:
     """With three columns for a span, also where JSON Lines nests them."""
     flat = dict(record)
@@ -75,10 +81,10 @@ def flat_record(record: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def kept_columns(texts: Texts, wanted: str | None, has_language: bool = True) -> list[KeptColumn]:
+def kept_columns(texts: Texts, wanted: str | None, added: Sequence[KeptColumn]) -> list[KeptColumn]:
     """`wanted` is names with commas between them, or "none". By default all but the text are kept.
 
-    The fields that say where a sentence is from come first, and are always kept.
+    The fields that say where a sentence is from come first, and are always kept. `added` will follow these columns.
     """
     table = texts.table
     width = len(table.columns) - table.added
@@ -102,7 +108,7 @@ def kept_columns(texts: Texts, wanted: str | None, has_language: bool = True) ->
 
     # Without case, as SQL engines and our own reader compare names.
     originals = {table.columns[position].casefold() for position in positions}
-    ours = {*OWN_COLUMNS, *origin, *[DETECTED_LANGUAGE] * has_language}
+    ours = {*OWN_COLUMNS, *origin, *(column.name for column in added)}
     taken, kept = set(ours), [KeptColumn(name, position) for position, name in enumerate(origin, width)]
     for position in positions:
         original = cell_text(table.columns[position])

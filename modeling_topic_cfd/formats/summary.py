@@ -9,6 +9,8 @@ from typing import Any, Self
 
 from ..errors import InputError, counted, first_line
 from ..files import SUMMARY_ENDING
+from .audit import AUDIT, SCORERS, SCREEN, Audit
+from .language_counts import unmeasured_warning
 from .origin import FIRST_DETECTOR, Origin
 
 FORMAT_VERSION = 1
@@ -22,6 +24,16 @@ class Counts:
     counterfactuals: int = 0
     rows_written: int = 0
     languages: dict[str, int] = field(default_factory=dict)  # the documents in each
+    scored_by: dict[str, int] = field(default_factory=dict)  # the sentences of each scorer, if there was a screen
+    audit_finds: int = 0
+
+    @property
+    def audit(self) -> Audit | None:
+        if not self.scored_by:
+            return None
+        return Audit(
+            self.sentences, self.counterfactuals, self.scored_by[SCREEN], self.scored_by[AUDIT], self.audit_finds
+        )
 
     @property
     def findings(self) -> str:
@@ -55,8 +67,14 @@ class Summary(Counts):
     empty_rows: Skipped
     unreadable_rows: Skipped
 
+    @property
+    def warnings(self) -> list[str]:
+        """Reasons to think that counterfactuals were missed."""
+        return [*filter(None, [unmeasured_warning(self.languages, self.origin), self.audit and self.audit.warning])]
+
     def as_json(self) -> dict[str, Any]:
-        return {"format_version": FORMAT_VERSION, **asdict(self)}
+        finds_lost = self.audit.finds_lost._asdict() if self.audit else None
+        return {"format_version": FORMAT_VERSION, **asdict(self), "finds_lost": finds_lost}
 
     @classmethod
     def from_json(cls, stated: dict[str, Any]) -> Self:
@@ -89,6 +107,8 @@ def joined_summary(summaries: Sequence[Summary]) -> Summary:
         values = [getattr(summary, name) for summary in summaries]
         if isinstance(values[0], Skipped):
             return Skipped(sum(skipped.count for skipped in values), [])
+        if name == "scored_by":
+            return {scorer: sum(each.get(scorer, 0) for each in values) for scorer in SCORERS} if any(values) else {}
         if isinstance(values[0], dict):
             return dict(sum(map(Counter, values), Counter())) if all(values) else {}
         return sum(filter(None, values))
@@ -106,7 +126,7 @@ def summary_path(output: Path) -> Path:
 
 def _checked_fields(stated: dict[str, Any]) -> dict[str, Any]:
     """Those that rates and reports depend on."""
-    model = str(stated["model"])
+    model, scored_by = str(stated["model"]), stated.get("scored_by")
     return {
         "model": model,
         "origin": FIRST_DETECTOR if model == FIRST_DETECTOR.detector else Origin.from_json(stated.get("origin")),
@@ -115,6 +135,8 @@ def _checked_fields(stated: dict[str, Any]) -> dict[str, Any]:
         "only_counterfactuals": bool(stated["only_counterfactuals"]),
         "rows_written": int(stated["rows_written"]),
         "languages": {code: int(count) for code, count in dict(stated.get("languages") or {}).items()},
+        "scored_by": {scorer: int(scored_by[scorer]) for scorer in SCORERS} if scored_by else {},
+        "audit_finds": int(stated.get("audit_finds", 0)),
         **{
             name: Skipped(int(stated[name]["count"]), stated[name]["rows"])
             for name in ("empty_rows", "unreadable_rows")

@@ -17,7 +17,7 @@ from typing import Any, BinaryIO
 from ..errors import InputError
 from ..model.spans import SPAN_NAMES
 from ..tables.csv_cells import as_csv_cell
-from .schema import LANGUAGE_CELL, Columns, Finding, json_value, text_value
+from .schema import LANGUAGE_CELL, SCORER_CELL, Columns, Finding, json_value, text_value
 
 # Some readers end a line at these, though JSON allows them in a string.
 _LINE_SEPARATORS = re.compile("[\x85\u2028\u2029]")
@@ -85,7 +85,7 @@ class TerminalTable(Format):
     def __init__(self, columns: Columns, labels: Sequence[str]) -> None:
         super().__init__(columns)
         self._label_width = max(map(len, ["label", *labels]))
-        self._details = [column for column in columns.kept if column != LANGUAGE_CELL]
+        self._details = [column for column in columns.kept if column not in (SCORER_CELL, LANGUAGE_CELL)]
 
     def header(self) -> bytes:
         return self._line("row", "label", "probability", "topic", "language", "sentence").encode()

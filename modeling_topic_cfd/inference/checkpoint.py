@@ -3,6 +3,7 @@
 import json
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,11 +11,12 @@ import xxhash
 
 from ..errors import InputError, first_line
 from ..formats.origin import Origin
+from ..hub import SCREEN_FILE
 from ..model.ensemble_file import ENSEMBLE_FILE, read_ensemble
 from . import ready
 
 _MODEL_TYPE = "topic-causal"
-_DOWNLOADED = ["*.json", "model*.safetensors", "*.txt", "*.model"]
+_DOWNLOADED = ["*.json", "model*.safetensors", "*.txt", "*.model", SCREEN_FILE]
 # Training leaves results and logs in the same folder. They change no prediction.
 _DECIDING = ("config.json", "model*.safetensors*", "*token*", "vocab*", "merges.txt", "*.model")
 
@@ -77,9 +79,10 @@ class Checkpoint:
     def label_names(self) -> list[str]:
         return [name for _, name in sorted(self.config["id2label"].items(), key=lambda item: int(item[0]))]
 
+    @cached_property
     def fingerprint(self) -> str:
         """Of the contents, since a size and a time stamp can outlast a change."""
-        digest = xxhash.xxh3_128("".join(f"{[m.fingerprint() for m in group]}" for group in self.groups).encode())
+        digest = xxhash.xxh3_128("".join(f"{[m.fingerprint for m in group]}" for group in self.groups).encode())
         for path in sorted({path for pattern in _DECIDING for path in self.folder.glob(pattern) if path.is_file()}):
             digest.update(path.name.encode())
             with path.open("rb") as file:

@@ -38,6 +38,13 @@ class Decision:
             shift -= prior_shift(config["class_prior"], config["train_prior"])
         return cls(shift, threshold)
 
+    @property
+    def boundary(self) -> float:
+        """With two classes, the model's own probability at which label 1 begins, before the prior is replaced."""
+        threshold = 0.5 if self.threshold is None else self.threshold
+        weights = np.array([1 - threshold, threshold]) * np.exp(-self.shift)
+        return float(weights[1] / weights.sum())
+
     def probabilities(self, logits: np.ndarray) -> np.ndarray:
         shifted = logits.astype(float) + self.shift
         weights = np.exp(shifted - shifted.max(axis=1, keepdims=True))

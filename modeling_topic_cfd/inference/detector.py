@@ -1,7 +1,7 @@
 """Finding counterfactuals in many documents."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,22 +9,20 @@ import numpy as np
 
 from .. import __version__
 from ..errors import InputError
+from ..formats.audit import AUDIT, ENCODER, SCREEN
 from ..formats.origin import Origin
-from ..formats.schema import Result
+from ..formats.schema import SCORED_BY, Result
 from ..model.label_prior import Prior, prior_distribution
-from ..model.spans import SPAN_NAMES, Span, decode_spans, is_word_boundary, span_results, trimmed
+from ..model.spans import SPAN_NAMES, decode_spans, span_results, trimmed
 from ..tables.documents import Document, chunked
+from ..text.language import identify_language, language_code
 from ..text.sentences import is_blank, split_sentences
 from .checkpoint import Checkpoint
 from .decision import Decision
-from .engines.base import Engine, TopicCheck
+from .engines.base import TopicCheck, tokenizable
 from .engines.choice import open_engine
-
-# A token takes at least one byte, apart from the few that a tokenizer adds.
-_ADDED_TOKENS = 8
-# Only this much is tokenised at a time, so that the work is linear in a sentence's length.
-_CHARACTERS_PER_TOKEN = 8
-_LONGEST_WORD = 30
+from .screen.screen import Screen, Sentence, document_seed, is_audited
+from .windows import reading_windows
 
 
 class Detector:
@@ -41,6 +39,8 @@ class Detector:
         threshold: With two classes, give label 1 from this probability on. By default the most probable label wins.
         class_prior: The class shares to predict for: one per label, `"uniform"`, or the share of class 1.
         device: For the torch engine, such as `"cpu"` or `"cuda:1"`. By default a GPU, if there is one.
+        screen: Whether a tiny network first rules out the sentences that are plainly not counterfactual, which is many
+            times faster and loses a few finds. By default it does if the model has one and `engine` is `"auto"`.
 
     Raises:
         InputError: If the model cannot be found or loaded, or an argument does not fit it.
@@ -59,12 +59,15 @@ class Detector:
         threshold: float | None = None,
         class_prior: Prior | None = None,
         device: str | None = None,
+        screen: bool | None = None,
     ) -> None:
         self._checkpoint = checkpoint = Checkpoint.open(model)
         self._label_names = checkpoint.label_names
         self._class_prior = checkpoint.config.get("class_prior") if class_prior is None else class_prior
         self._topic_words = checkpoint.config.get("topic_word_table") or []
         self._decision = Decision.for_model(checkpoint.config, threshold, class_prior)
+        is_wanted = engine == "auto" if screen is None else screen
+        self._screen = Screen.open(checkpoint, self._decision, required=bool(screen)) if is_wanted else None
         self._engine = open_engine(checkpoint, engine, device)
         self._topic_check = TopicCheck(self._engine)
         self.arguments: dict[str, Any] = {
@@ -73,19 +76,28 @@ class Detector:
             "threshold": threshold,
             "class_prior": class_prior,
             "device": device,
+            "screen": self.screen,
         }
         # A process that loads a pickle may work in another folder.
         self._location = checkpoint.folder if model is not None and Path(model).is_dir() else model
 
     def __getstate__(self) -> tuple[dict[str, Any], str]:
         """With the fingerprint, `Dataset.map` doesn't reuse what it cached from an earlier model in the same folder."""
-        return self.arguments | {"model": self._location}, self._checkpoint.fingerprint()
+        return self.arguments | {"model": self._location}, self._fingerprint()
 
     def __setstate__(self, state: tuple[dict[str, Any], str]) -> None:
         arguments, fingerprint = state
         Detector.__init__(self, **arguments)
-        if self._checkpoint.fingerprint() != fingerprint:
+        if self._fingerprint() != fingerprint:
             raise InputError(f"{self._checkpoint.folder} is not the model that was pickled. Make a new Detector.")
+
+    def _fingerprint(self) -> str:
+        return self._checkpoint.fingerprint + (self._screen.fingerprint if self._screen else "")
+
+    @property
+    def screen(self) -> bool:
+        """Whether the screen is in use."""
+        return self._screen is not None
 
     @property
     def engine(self) -> str:
@@ -118,8 +130,9 @@ class Detector:
         """What two detectors must share to give the same numbers: the model's files, the engine and so on."""
         device = getattr(self._engine, "device", None)
         return {
-            "model": self._checkpoint.fingerprint(),
+            "model": self._checkpoint.fingerprint,
             "engine": self.engine,
+            "screen": self._screen.fingerprint if self._screen else None,
             "kind of device": "cpu" if device is None else device.type,
             "version of topic-cfd": __version__,
         }
@@ -128,7 +141,7 @@ class Detector:
         """Each topic's most typical words, indexed by a result's `topic`. Empty for a model without topics."""
         return [words[:count] for words in self._topic_words]
 
-    def detect(self, texts: str | Iterable[str], split: bool = True) -> list[Result]:
+    def detect(self, texts: str | Iterable[str], split: bool = True, language: str | None = None) -> list[Result]:
         """Split texts into sentences, and classify each.
 
         A sentence longer than the model's window is read in overlapping windows, and gets the result of the one with
@@ -137,37 +150,70 @@ class Detector:
         Args:
             texts: One text, or any iterable of texts. A blank text has no result.
             split: Whether to split the texts. If false, each is taken as one sentence.
+            language: Of all the texts, such as `"de"`. Only the screen needs it. By default it is identified for each.
 
         Returns:
             A dictionary for each sentence, in input order. It has `row` (the text's position), `sentence`, `start`
                 and `end` (`text[start:end]` is the sentence), `label`, `probability` (of class 1 for two classes,
                 otherwise of the label) and `topic` (the leading one, or None if the model knows none of the words).
                 A model with spans adds `antecedent` and `consequent`: for a counterfactual `{"text", "start", "end"}`,
-                with offsets in the text, else None.
+                with offsets in the text, else None. With the screen on, `scored_by` is `"screen"`, `"encoder"` or
+                `"audit"`.
 
         Raises:
             InputError: If one of the texts is not a string.
         """
         if isinstance(texts, Mapping) or hasattr(texts, "columns") or not isinstance(texts, Iterable):
             raise InputError(f"detect() takes a text or a list of texts, not a {type(texts).__name__}.")
-        chunks = chunked(_documents([texts] if isinstance(texts, str) else texts))
-        return [result for chunk in chunks for result in self.detect_documents(chunk, split)]
+        code, results = language and language_code(language), []
+        for chunk in chunked(_documents([texts] if isinstance(texts, str) else texts)):
+            results += self.detect_documents(chunk, split, {row: code for row, _, _ in chunk} if code else None)
+        return results
 
-    def detect_documents(self, documents: Iterable[Document], split: bool) -> list[Result]:
-        """Like `detect`, for one chunk of `(row, text, cells)` with no blank text. The results carry these rows."""
+    def detect_documents(
+        self, documents: Iterable[Document], split: bool, languages: Mapping[int, str] | None = None
+    ) -> list[Result]:
+        """Like `detect`, for one chunk of `(row, text, cells)` with no blank text. The results carry these rows.
+
+        `languages` has each row's, where they are known already.
+        """
+        documents = list(documents)
         located: list[Result] = [
             {"row": row, "sentence": text[start:end], "start": start, "end": end}
             for row, text, _ in documents
             for start, end in (split_sentences(text) if split else [trimmed(text, 0, len(text))])
         ]
-        if not located:
-            return []
-        answers = self._classify_sentences(list(dict.fromkeys(result["sentence"] for result in located)))
-        return [_answered(result, answers[result["sentence"]]) for result in located]
+        screened = self._screened(self._screen, documents, located, languages) if self._screen else [{}] * len(located)
+        unread = (result["sentence"] for result, answer in zip(located, screened, strict=True) if "label" not in answer)
+        answers = self._classify_sentences(list(dict.fromkeys(unread)))
+        return [
+            _answered(result, answer if "label" in answer else answers[result["sentence"]] | answer)
+            for result, answer in zip(located, screened, strict=True)
+        ]
+
+    def _screened(
+        self, screen: Screen, documents: list[Document], located: list[Result], languages: Mapping[int, str] | None
+    ) -> list[Result]:
+        """For each sentence who scores it, and the whole answer if that is the screen."""
+        languages = languages or {row: identify_language(text) for row, text, _ in documents}
+        seeds = {row: document_seed(text) for row, text, _ in documents}
+        sentences = [Sentence(tokenizable(result["sentence"]), languages[result["row"]]) for result in located]
+        ruled_out = screen.rule_out(sentences, self._engine)
+        negative, no_spans = {"label": self._label_names[0]}, dict.fromkeys(SPAN_NAMES * self.has_spans)
+        answers: list[Result] = []
+        for result, sentence in zip(located, sentences, strict=True):
+            if sentence not in ruled_out:
+                answers.append({SCORED_BY: ENCODER})
+            elif is_audited(seeds[result["row"]], result["start"]):
+                answers.append({SCORED_BY: AUDIT})
+            else:
+                answers.append(negative | ruled_out[sentence]._asdict() | no_spans | {SCORED_BY: SCREEN})
+        return answers
 
     def _classify_sentences(self, sentences: list[str]) -> dict[str, Result]:
-        # Half a surrogate pair, as in a cut-off emoji, is more than a tokenizer takes.
-        texts = [text.encode(errors="replace").decode() for text in sentences]
+        if not sentences:
+            return {}
+        texts = list(map(tokenizable, sentences))
         windows = reading_windows(texts, self._engine, self._checkpoint.config["max_input_length"])
         pieces = (text[start:end] for text, spans in zip(texts, windows, strict=True) for start, end in spans)
         answers = self._classify(list(dict.fromkeys(pieces)))
@@ -215,45 +261,3 @@ def _shifted(answer: Result, shift: int) -> Result:
 def _answered(located: Result, answer: Result) -> Result:
     spans = {name: answer[name] for name in SPAN_NAMES if name in answer}
     return located | answer | span_results(located["sentence"], spans, located["start"])
-
-
-def reading_windows(texts: Sequence[str], engine: Engine, window: int) -> list[list[Span]]:
-    """For each text, pieces that cover it and that the engine reads uncut. Most texts are one piece."""
-    pieces = [[(0, len(text))] for text in texts]
-    long = [index for index, text in enumerate(texts) if len(text.encode()) + _ADDED_TOKENS > window]
-    for index, offsets in zip(long, engine.offsets([texts[index] for index in long]), strict=True):
-        if _fitting_length(texts[index], offsets, window) < len(texts[index]):
-            pieces[index] = list(_overlapping(texts[index], engine, window))
-    return pieces
-
-
-def _overlapping(text: str, engine: Engine, window: int) -> Iterator[Span]:
-    """Each piece starts in the middle of the one before, so a clause of up to half a window is somewhere whole."""
-    start = 0
-    while True:
-        end = _word_start(text, start, min(len(text), start + window * _CHARACTERS_PER_TOKEN))
-        while end - start > 1:
-            piece = text[start:end]
-            length = _fitting_length(piece, engine.offsets([piece])[0], window)
-            if length == len(piece):
-                break
-            end = _word_start(text, start, start + max(length, 1))
-        yield start, end
-        if end == len(text):
-            return
-        start = _word_start(text, start, (start + end + 1) // 2)
-
-
-def _fitting_length(text: str, offsets: Sequence[Span], window: int) -> int:
-    """How many characters the tokens cover, if the text was cut at either end, and otherwise its length."""
-    if len(offsets) < window:
-        return len(text)
-    first = min((start for start, end in offsets if end > start), default=0)
-    last = max(end for _, end in offsets)
-    return last - first if text[:first].strip() or text[last:].strip() else len(text)
-
-
-def _word_start(text: str, after: int, index: int) -> int:
-    """The word boundary at or shortly before `index`, or else `index` itself."""
-    nearby = range(index, max(after, index - _LONGEST_WORD), -1)
-    return next((place for place in nearby if is_word_boundary(text, place)), index)

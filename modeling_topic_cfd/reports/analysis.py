@@ -13,7 +13,7 @@ from ..errors import InputError, counted
 from ..estimation.grouping import NO_DATE, cluster_column, named_column
 from ..estimation.suggestions import is_rating, suggested_groupings, suggested_timeline
 from ..formats.detections import Column, Detections
-from ..formats.language_counts import listed_languages, unmeasured_warning
+from ..formats.language_counts import listed_languages
 from ..tables.frames import Frame
 from ..wish_ranking.ranking import rank_wishes
 from ..wish_ranking.results import PRODUCT, Ranking
@@ -158,8 +158,10 @@ class Analysis:
             facts["Model"] = _model_name(summary.model)
         if summary.languages:
             facts["Languages"] = listed_languages(summary.languages)
-        if warning := unmeasured_warning(summary.languages, summary.origin):
-            facts["Caution"] = warning
+        if summary.audit:
+            facts["Screen"] = str(summary.audit)
+        if summary.warnings:
+            facts["Caution"] = " ".join(summary.warnings)
         if summary.threshold is not None:
             facts["Threshold"] = f"A sentence counts if the detector is at least {100 * summary.threshold:g}% sure."
         if summary.class_prior and len(summary.class_prior) == 2:

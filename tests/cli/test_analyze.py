@@ -29,9 +29,9 @@ def scored(monkeypatch):
     """Every text that reaches the detector."""
     texts, detect = [], Detector.detect_documents
 
-    def counting(detector, chunk, split):
+    def counting(detector, chunk, *settings):
         texts.extend(document.text for document in chunk)
-        return detect(detector, chunk, split)
+        return detect(detector, chunk, *settings)
 
     monkeypatch.setattr(Detector, "detect_documents", counting)
     return texts

@@ -40,12 +40,12 @@ def classified(monkeypatch):
 
     rows, original = Rows(), Detector.detect_documents
 
-    def spy(self, documents, split):
+    def spy(self, documents, *settings):
         if documents[0].row in rows.interrupt_at:
             rows.interrupt_at.remove(documents[0].row)
             raise KeyboardInterrupt
         rows.append(documents[0].row)
-        return original(self, documents, split)
+        return original(self, documents, *settings)
 
     monkeypatch.setattr(Detector, "detect_documents", spy)
     return rows
@@ -223,10 +223,10 @@ def test_two_processes_share_the_work_and_finish_what_one_began(checkpoint, clas
 import os
 from modeling_topic_cfd import Detector
 original = Detector.detect_documents
-def spy(self, documents, split):
+def spy(self, documents, *settings):
     with open("rank" + os.environ["RANK"], "a") as log:
         print(documents[0].row, file=log)
-    return original(self, documents, split)
+    return original(self, documents, *settings)
 Detector.detect_documents = spy
 sys.exit(main())
 """)

@@ -2,8 +2,8 @@
 
 import logging
 import sys
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -14,13 +14,14 @@ from typing import Any
 from tqdm.auto import tqdm
 
 from ...errors import InputError, counted
+from ...formats.audit import AUDIT, SCORERS
 from ...formats.excel import Excel, check_row_limit
-from ...formats.language_counts import listed_languages, unmeasured_warning
-from ...formats.schema import LANGUAGE_CELL, Columns, Finding, kept_columns
+from ...formats.language_counts import listed_languages
+from ...formats.schema import SCORED_BY, Columns, Finding, added_columns, kept_columns
 from ...formats.summary import Counts, Skipped, Summary
 from ...formats.writers import Csv, Format, JsonLines, TerminalTable, format_name
 from ...model.label_prior import Prior
-from ...tables.documents import Chunk, Texts, chunked, count_rows
+from ...tables.documents import Chunk, Document, Texts, chunked, count_rows
 from ...tables.frames import Frame
 from ...tables.inputs import Paths, input_files
 from ...tables.table import quiet
@@ -29,7 +30,7 @@ from ...text.sentences import SPLITTER_VERSION, is_blank, split_sentences
 from .. import ready
 from ..detector import Detector
 from .output import SPLITTER, Output, resumable_file, standard_output, unfinished_settings
-from .processes import Processes
+from .processes import OpenDetector, Processes
 from .saved_scores import SavedScores, last_settings
 
 logger = logging.getLogger(__name__)
@@ -58,15 +59,18 @@ class BulkOptions:
     model: str | None = None
     detector: Detector | None = None  # in place of `model`, for one that is open already
     engine: str = "auto"
+    screen: bool | None = None  # by default with the engine "auto"
     device: str | None = None
     threshold: float | None = None
     class_prior: Prior | None = None
     progress: bool | None = None  # by default there is a bar in a terminal
 
     def __post_init__(self) -> None:
-        is_tuned = (self.engine, self.device, self.threshold, self.class_prior) != ("auto", None, None, None)
-        if is_tuned and self.detector:
-            raise InputError("A Detector has its own engine, device, threshold and class_prior. Give them to it.")
+        settings = (self.screen, self.device, self.threshold, self.class_prior)
+        if self.detector and (self.engine != "auto" or any(setting is not None for setting in settings)):
+            raise InputError(
+                "A Detector has its own engine, screen, device, threshold and class_prior. Give them to it."
+            )
 
 
 def detect_in_bulk(
@@ -81,7 +85,7 @@ def detect_in_bulk(
     """
     processes = Processes()
 
-    def open_detector(in_place_of_auto: str) -> Detector:
+    def open_detector(in_place_of_auto: str, screen_by_default: bool | None) -> Detector:
         engine = in_place_of_auto if options.engine == "auto" else options.engine
         return options.detector or Detector(
             options.model,
@@ -89,6 +93,7 @@ def detect_in_bulk(
             threshold=options.threshold,
             class_prior=options.class_prior,
             device=processes.device(options.device, engine),
+            screen=screen_by_default if options.screen is None else options.screen,
         )
 
     if processes.index:
@@ -103,7 +108,7 @@ class _Job:
         self,
         options: BulkOptions,
         processes: Processes,
-        open_detector: Callable[[str], Detector],
+        open_detector: OpenDetector,
         scores: Path | None,
         check_columns: Callable[[list[str]], None] | None,
     ) -> None:
@@ -121,22 +126,21 @@ class _Job:
         unfinished = unfinished_settings(options.output) if options.output and not options.restart else {}
         # A run that an earlier version began without languages keeps its columns to the end.
         self.has_language = not unfinished or bool(unfinished.get(_LANGUAGE) or self.language)
-        self.kept = kept_columns(self.texts, wanted, self.has_language)
-        carried = self.kept + [LANGUAGE_CELL] * self.has_language
+        added = added_columns(False, self.has_language)
+        carried = kept_columns(self.texts, wanted, added) + added
         if check_columns:
             check_columns([column.name for column in carried])
         if name == "xlsx" and not options.only_counterfactuals and self._can_read_twice():
             self._check_sheet_size()
-        self.detector = open_detector("auto")
-        if engine := self._engine_to_keep(last_settings(scores) if scores else unfinished):
-            logger.info(f"Keeping the {engine} engine instead, because it did the work so far.")
-            self.detector = open_detector(engine)
+        self.detector = self._detector_to_carry_on(open_detector, last_settings(scores) if scores else unfinished)
         processes.check_models(self.detector)
         labels = self.detector.label_names
         self.positive = labels[1] if len(labels) == 2 else _COUNTERFACTUAL
         if options.only_counterfactuals and self.positive not in labels:
             raise InputError(f"This model has no class {_COUNTERFACTUAL!r}. Leave out --only-counterfactuals.")
-        self.columns = Columns(self.detector.has_spans, carried)
+        added = added_columns(self.detector.screen, self.has_language)
+        self.kept = kept_columns(self.texts, wanted, added)
+        self.columns = Columns(self.detector.has_spans, self.kept + added)
         self.format = _open_format(name, self.columns, labels, options.bom)
 
     def run(self) -> Summary:
@@ -149,16 +153,24 @@ class _Job:
             output.finish(summary)
         if summary.languages and self.options.output:
             logger.info(f"Documents by language: {listed_languages(summary.languages)}.")
-        if warning := unmeasured_warning(summary.languages, summary.origin):
+        if summary.audit and (self.options.output or summary.audit.audited):
+            logger.info(summary.audit)
+        for warning in summary.warnings:
             logger.warning(warning)
         return summary
 
-    def _engine_to_keep(self, earlier: dict[str, Any]) -> str | None:
-        """That of an earlier run, if nothing but the choice of `auto` stands in the way of using its work."""
-        if self.options.engine != "auto" or self.options.detector or not earlier:
-            return None
-        differences = [name for name, value in self.detector.identity().items() if earlier.get(name) != value]
-        return earlier["engine"] if differences == ["engine"] else None
+    def _detector_to_carry_on(self, open_detector: OpenDetector, earlier: dict[str, Any]) -> Detector:
+        """An earlier run's engine and screen stay, if only these defaults stand in the way of using its work."""
+        options, detector = self.options, open_detector("auto", None)
+        if options.engine != "auto" or options.detector or not earlier:
+            return detector
+        differences = {name for name, value in detector.identity().items() if earlier.get(name) != value}
+        without_screen = options.screen is None and detector.screen and not earlier.get("screen")
+        if not differences or differences - {"engine", *["screen"] * without_screen}:
+            return detector
+        kept = f"the {earlier['engine']} engine{' without the screen' * without_screen}"
+        logger.info(f"Keeping {kept} instead, because it did the work so far.")
+        return open_detector(earlier["engine"], detector.screen and not without_screen)
 
     def _can_read_twice(self) -> bool:
         return bool(self.options.file) and all(self.input_states.values())
@@ -219,29 +231,46 @@ class _Job:
         documents = self.texts.documents(is_blank)
         chunks = output.remaining(([one] for one in documents) if self.texts.is_typed else chunked(documents))
         score = partial(self.processes.detect, self.detector, split=options.split)
-        scored = SavedScores(scores, self._scoring_settings()).scored(chunks, score) if scores else score(chunks)
+        if scores:
+            score = partial(SavedScores(scores, self._scoring_settings()).scored, score=score)
+        as_read: deque[Chunk] = deque()  # with several processes, `score` reads ahead
+
+        def with_languages() -> Iterator[Chunk]:
+            for chunk in chunks:
+                as_read.append(chunk)
+                yield self._with_languages(chunk)
+
         with self._progress_bar(counts.documents) as bar:
-            for chunk, scored_findings in scored:
-                languages = self._languages(chunk) if self.has_language else {}
-                findings = _with_languages(scored_findings, languages) if languages else scored_findings
+            for chunk, findings in score(with_languages()):
                 found = [(result, cells) for result, cells in findings if result["label"] == self.positive]
                 written = found if options.only_counterfactuals else findings
-                counts.documents += len({document.row for document in chunk})
-                counts.languages = dict((Counter(counts.languages) + Counter(languages.values())).most_common())
-                counts.sentences += len(findings)
-                counts.counterfactuals += len(found)
+                self._count(counts, chunk, findings, found)
                 counts.rows_written += len(written)
-                output.write(chunk, self.format.pieces(written))
+                rows = _with_scorers(written) if self.detector.screen else written
+                output.write(as_read.popleft(), self.format.pieces(rows))
                 bar.set_postfix_str(counted(counts.counterfactuals, "counterfactual"), refresh=False)
                 bar.update(chunk[-1].row + 1 - bar.n)
             bar.update((bar.total or bar.n) - bar.n)  # empty rows at the end
 
-    def _languages(self, chunk: Chunk) -> dict[int, str]:
-        """Of each row. Its texts are read together, since a title alone says little."""
-        return {
+    def _with_languages(self, chunk: Chunk) -> Chunk:
+        """The language becomes the last cell. A row's texts are read together, since a title alone says little."""
+        languages = {
             row: self.language or identify_language("\n".join(document.text for document in documents))
             for row, documents in groupby(chunk, lambda document: document.row)
         }
+        return [Document(row, text, [*cells, languages[row]]) for row, text, cells in chunk]
+
+    def _count(self, counts: Counts, chunk: Chunk, findings: list[Finding], found: list[Finding]) -> None:
+        languages = {row: cells[-1] for row, _, cells in chunk}
+        counts.documents += len(languages)
+        counts.sentences += len(findings)
+        counts.counterfactuals += len(found)
+        if self.has_language:
+            counts.languages = dict((Counter(counts.languages) + Counter(languages.values())).most_common())
+        if self.detector.screen:
+            scorers = Counter(counts.scored_by) + Counter(result[SCORED_BY] for result, _ in findings)
+            counts.scored_by = {scorer: scorers[scorer] for scorer in SCORERS}
+            counts.audit_finds += sum(result[SCORED_BY] == AUDIT for result, _ in found)
 
     def _progress_bar(self, documents_done: int) -> tqdm:
         options, texts = self.options, self.texts
@@ -257,13 +286,9 @@ class _Job:
         return tqdm(total=total, initial=done, unit=" rows", disable=not shown)
 
 
-def _with_languages(findings: list[Finding], languages: dict[int, str]) -> list[Finding]:
-    """The language becomes the last cell. A document's sentences go on sharing one list of cells."""
-    extended: list[Finding] = []
-    for (row, cells), of_document in groupby(findings, lambda finding: (finding[0]["row"], finding[1])):
-        shared = [*cells, languages[row]]
-        extended += [(result, shared) for result, _ in of_document]
-    return extended
+def _with_scorers(findings: list[Finding]) -> list[Finding]:
+    """The scorer becomes the cell before the language."""
+    return [(result, [*cells[:-1], result[SCORED_BY], cells[-1]]) for result, cells in findings]
 
 
 def _open_texts(options: BulkOptions) -> Texts:

@@ -21,6 +21,9 @@ _SIZE_VARIABLES = ("WORLD_SIZE", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MV2_COMM_W
 _PATIENCE = timedelta(days=7)
 _STOP = "stop"
 
+# Is given the engine and the screen to take where the command leaves the choice open.
+OpenDetector = Callable[[str, bool | None], Detector]
+
 
 class Processes:
     """One process, unless a launcher started several."""
@@ -65,29 +68,30 @@ class Processes:
         """The others open their models only now, so that they take this engine and don't disturb its timing."""
         ours = detector.identity() if self.count > 1 else {}
         others = range(1, self.count)
-        self._ask(dict.fromkeys(others, detector.engine))
+        self._ask(dict.fromkeys(others, (detector.engine, detector.screen)))
         for other, theirs in zip(others, self._answers(others), strict=True):
             if isinstance(theirs, InputError):
                 raise InputError(f"Process {other}: {theirs}")
             if differences := [name for name in ours if theirs[name] != ours[name]]:
                 raise InputError(
                     f"Process {other} has a different {' and '.join(differences)} from the first. "
-                    "Give every machine the same model, and the same --engine and --device."
+                    "Give every machine the same model, and the same --engine, --screen and --device."
                 )
 
     def detect(self, detector: Detector, chunks: Iterator[Chunk], split: bool) -> Iterator[tuple[Chunk, list[Finding]]]:
+        """The last cell of each document is its language."""
         while turn := list(islice(chunks, self.count)):
             others = range(1, len(turn))
-            self._ask({other: (_bare(turn[other]), split) for other in others})
-            results = [detector.detect_documents(_bare(turn[0]), split), *self._answers(others)]
+            self._ask({other: _request(turn[other], split) for other in others})
+            results = [detector.detect_documents(*_request(turn[0], split)), *self._answers(others)]
             yield from zip(turn, map(_findings, turn, results), strict=True)
 
-    def serve(self, open_detector: Callable[[str], Detector]) -> None:
-        """What every process but the first does. `open_detector` is given the first one's engine."""
-        if (engine := _receive(0)) != _STOP:
+    def serve(self, open_detector: OpenDetector) -> None:
+        """What every process but the first does. It follows the first one's choices."""
+        if (choices := _receive(0)) != _STOP:
             introduction: Any
             try:
-                detector = open_detector(engine)
+                detector = open_detector(*choices)
                 introduction = detector.identity()
             except InputError as error:
                 introduction = error  # the first process speaks for all
@@ -113,9 +117,11 @@ class Processes:
             self._state.destroy_process_group()
 
 
-def _bare(chunk: Chunk) -> Chunk:
+def _request(chunk: Chunk, split: bool) -> tuple[Chunk, bool, dict[int, str]]:
     """Without cells, and numbered one by one, since a row with several text columns has several documents."""
-    return [Document(chunk[0].row + place, document.text) for place, document in enumerate(chunk)]
+    numbered = dict(enumerate(chunk, chunk[0].row if chunk else 0))
+    languages = {row: document.cells[-1] for row, document in numbered.items()}
+    return [Document(row, document.text) for row, document in numbered.items()], split, languages
 
 
 def _findings(chunk: Chunk, results: list[Result]) -> list[Finding]:

@@ -36,6 +36,7 @@ class SavedScores:
         """`settings` is all that decides a text's results."""
         self._path = path
         self._settings = json.dumps(settings, sort_keys=True).encode()
+        self._language_matters = bool(settings.get("screen"))
         self._new = self._known = 0
 
     def scored(self, chunks: Iterator[Chunk], score: Callable[[Iterator[Chunk]], Scored]) -> Scored:
@@ -57,22 +58,22 @@ class SavedScores:
     def _scored(
         self, database: sqlite3.Connection, chunks: Iterator[Chunk], score: Callable[[Iterator[Chunk]], Scored]
     ) -> Scored:
-        def saved(text: str) -> Any:
-            return database.execute("SELECT results FROM scores WHERE text = ?", [self._key(text)]).fetchone()
+        def saved(document: Document) -> Any:
+            return database.execute("SELECT results FROM scores WHERE text = ?", [self._key(document)]).fetchone()
 
         waiting: deque[Chunk] = deque()  # with several processes, `score` reads ahead
 
         def new_texts() -> Iterator[Chunk]:
             for chunk in chunks:
                 waiting.append(chunk)
-                texts = [document.text for document in chunk if saved(document.text) is None]
-                yield [Document(number, text) for number, text in enumerate(texts)]
+                unsaved = [document for document in chunk if saved(document) is None]
+                yield [document._replace(row=number) for number, document in enumerate(unsaved)]
 
         for new, findings in score(new_texts()):
             results_of: list[list[Result]] = [[] for _ in new]
             for result, _ in findings:
                 results_of[result["row"]].append(result | {"row": None, "sentence": None})
-            entries = ((self._key(text), json.dumps(results_of[number])) for number, text, _ in new)
+            entries = ((self._key(document), json.dumps(results_of[document.row])) for document in new)
             with database:
                 database.executemany("INSERT OR IGNORE INTO scores VALUES (?, ?)", entries)
             chunk = waiting.popleft()
@@ -81,9 +82,11 @@ class SavedScores:
             restored = [
                 (result | {"row": row, "sentence": text[result["start"] : result["end"]]}, cells)
                 for row, text, cells in chunk
-                for result in json.loads(saved(text)[0])
+                for result in json.loads(saved(Document(row, text, cells))[0])
             ]
             yield chunk, restored
 
-    def _key(self, text: str) -> bytes:
-        return xxhash.xxh3_128_digest(self._settings + text.encode())
+    def _key(self, document: Document) -> bytes:
+        """The last cell is the language, which decides whether the screen reads a text."""
+        language = f"{document.cells[-1]} " if self._language_matters else ""
+        return xxhash.xxh3_128_digest(self._settings + (language + document.text).encode())

@@ -87,6 +87,11 @@ class EnsembleEngine(Engine):
         return scores[0][0] | {"logits": as_logits(vote(groups, lambda voter: decision.labels(as_logits(voter))))}
 
 
+def tokenizable(text: str) -> str:
+    """Half a surrogate pair, as in a cut-off emoji, is more than a tokenizer takes."""
+    return text.encode(errors="replace").decode()
+
+
 def length_sorted_batches(lengths: Sequence[int], token_budget: int) -> Iterator[list[int]]:
     """Indices into `lengths`. With its padding a batch fits the budget, unless it is one longer sentence."""
     batch: list[int] = []

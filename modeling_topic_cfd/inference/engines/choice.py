@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache, partial
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -60,19 +60,17 @@ def require_onnx() -> None:
 
 
 def cached_conversion(checkpoint: Checkpoint) -> Conversion:
-    fingerprint = checkpoint.fingerprint()
-
     def build(folder: Path) -> dict[str, Any]:
         from .conversion import convert
 
         logger.warning("Converting the model for ONNX Runtime. This happens once, and may take a few minutes.")
         verdicts = convert(checkpoint, folder)
-        if checkpoint.fingerprint() != fingerprint:
+        if replace(checkpoint).fingerprint != checkpoint.fingerprint:
             raise InputError(f"{checkpoint.folder} changed while it was being read. Try again when it is written.")
         return {name: asdict(verdict) for name, verdict in verdicts.items()}
 
     location = xxhash.xxh64_hexdigest(os.fsencode(checkpoint.folder))
-    contents = f"{fingerprint} {_CONVERSION_VERSION} {__version__} {version('onnxruntime')}"
+    contents = f"{checkpoint.fingerprint} {_CONVERSION_VERSION} {__version__} {version('onnxruntime')}"
     folder, verdicts = built_once("engines", location, xxhash.xxh3_128_hexdigest(contents.encode()), build)
     return Conversion(folder, {name: Verdict(**fields) for name, fields in verdicts.items()})
 

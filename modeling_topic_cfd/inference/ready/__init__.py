@@ -3,12 +3,14 @@
 import logging
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import xxhash
 
 from ... import __version__
 from ...errors import InputError
+from ...hub import SCREEN_FILE, files_in
 from ..cache import built_once
 
 logger = logging.getLogger(__name__)
@@ -39,7 +41,19 @@ def unpacked(name: str) -> Path:
         logger.warning(f"Setting up {name}, which happens once and downloads its encoder.")
         unpack(packed, folder)
         shutil.copyfile(packed / CARD_FILE, folder / CARD_FILE)
+        if (packed / SCREEN_FILE).exists():
+            _unpack_screen(packed, folder)
 
     # The settings hold the hash of the weights.
-    detector = xxhash.xxh64_hexdigest((packed / SETTINGS_FILE).read_bytes() + (packed / CARD_FILE).read_bytes())
+    files = files_in(packed, (SETTINGS_FILE, CARD_FILE, SCREEN_FILE))
+    detector = xxhash.xxh64_hexdigest(b"".join(file.read_bytes() for file in files))
     return built_once("detectors", f"{detector}-{__version__}", "checkpoint", build)[0]
+
+
+def _unpack_screen(packed: Path, folder: Path) -> None:
+    """Only now is there a fingerprint to tie it to, since merged weights differ in their last bits between machines."""
+    from ..checkpoint import Checkpoint
+    from ..screen.stored import StoredScreen
+
+    screen = replace(StoredScreen.read(packed / SCREEN_FILE), model=Checkpoint(folder, {}).fingerprint)
+    (folder / SCREEN_FILE).write_bytes(screen.as_bytes())

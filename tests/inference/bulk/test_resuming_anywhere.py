@@ -25,11 +25,11 @@ def run(detector, source, output, chunk_size, stop_after=None):
     """Gives how many chunks it classified. Ctrl-C is pressed when there would be more than `stop_after`."""
     classified = []
 
-    def detect_documents(chunk, split):
+    def detect_documents(chunk, *settings):
         if len(classified) == stop_after:
             raise KeyboardInterrupt
         classified.append(chunk)
-        return Detector.detect_documents(detector, chunk, split)
+        return Detector.detect_documents(detector, chunk, *settings)
 
     with (
         patch.object(job, "Detector", return_value=detector),

@@ -87,10 +87,10 @@ def test_a_resumed_run_keeps_its_engine_where_another_is_faster(checkpoint, time
     write_reviews(20)
     command, original = "reviews.csv --engine auto --device cpu --output", Detector.detect_documents
 
-    def interrupted(self, chunk, split):
+    def interrupted(self, chunk, *settings):
         if chunk[0].row:
             raise KeyboardInterrupt
-        return original(self, chunk, split)
+        return original(self, chunk, *settings)
 
     assert detect(checkpoint, f"{command} unbroken.csv") == 0
     with monkeypatch.context() as patch:

@@ -1,0 +1,1 @@
+"""Teaching a screen to predict what a detector's encoder would say."""
