@@ -74,7 +74,7 @@ def _screen(
     for language in {lesson.language for lesson in lessons}:
         alike = [ids for ids, lesson in zip(token_ids, lessons, strict=True) if lesson.language == language]
         seen = np.bincount(Packed.of(alike).tokens, minlength=len(vocabulary.vectors))
-        tensors[FAMILIAR + language] = np.packbits(seen >= _LEAST_SEEN)
+        tensors[FAMILIAR + language] = np.packbits((seen >= _LEAST_SEEN) & (np.arange(len(seen)) != vocabulary.unknown))
     return StoredScreen(tensors, cutoffs={}, model=teacher.checkpoint.fingerprint)
 
 

@@ -26,7 +26,8 @@ _FIRST_EAST_ASIAN = "\u3000"
 class Vocabulary:
     """What is known of each token before training: the encoder's vector for it, and its spelling."""
 
-    def __init__(self, vectors: torch.Tensor, spellings: Sequence[str | None]) -> None:
+    def __init__(self, vectors: torch.Tensor, spellings: Sequence[str | None], unknown: int | None = None) -> None:
+        self.unknown = unknown  # the token that stands for whatever the tokenizer cannot spell
         self.vectors = functional.normalize(vectors - vectors.mean(0)) * vectors.shape[1] ** 0.5
         self.spelling_slots = cache(lambda token: _spelling_slots(spellings[token] or ""))
 
@@ -35,7 +36,7 @@ class Vocabulary:
         model = TopicCausalForSequenceClassification.from_pretrained(checkpoint.folder, dtype=torch.float32)
         vectors = model.get_input_embeddings().weight.detach()
         tokenizer = AutoTokenizer.from_pretrained(checkpoint.folder, trust_remote_code=False)
-        return cls(vectors, tokenizer.convert_ids_to_tokens(list(range(len(vectors)))))
+        return cls(vectors, tokenizer.convert_ids_to_tokens(list(range(len(vectors)))), tokenizer.unk_token_id)
 
 
 class Student(nn.Module):
