@@ -6,9 +6,11 @@ from typing import Any
 from ..errors import InputError
 from .named_sets import KNOWN_NAMES
 
+PLANTED_BIASES = ("subject", "clue", "class_share")
 
-def _option(help: str) -> Any:
-    return field(default=None, metadata={"help": help})
+
+def _option(help: str, default: Any = None) -> Any:
+    return field(default=default, metadata={"help": help})
 
 
 @dataclass
@@ -30,6 +32,9 @@ class DataArguments:
     max_train_samples: int | None = _option("Train on a stratified sample of this size.")
     max_eval_samples: int | None = _option("Evaluate on a stratified sample of this size.")
     max_predict_samples: int | None = _option("Predict only this many rows, from the top.")
+    planted_bias: str | None = _option(f"Plant a bias in training that the tests lack: {', '.join(PLANTED_BIASES)}.")
+    planted_share: float = _option("The share of training sentences that follow the planted bias. 0.5 is none.", 0.95)
+    planted_size: int | None = _option("The training sentences of a planted test. Default: as many as there can be.")
 
     @property
     def dataset_names(self) -> list[str]:
@@ -50,10 +55,14 @@ class DataArguments:
         return {split: str(path) for split, path in files.items() if path}
 
     def check(self) -> None:
-        for option in ("max_train_samples", "max_eval_samples", "max_predict_samples"):
+        for option in ("max_train_samples", "max_eval_samples", "max_predict_samples", "planted_size"):
             value = getattr(self, option)
             if value is not None and value < 1:
                 raise InputError(f"--{option} is {value}. Give 1 or more, or leave it out to use every row.")
+        if self.planted_bias not in (None, *PLANTED_BIASES):
+            raise InputError(f"--planted_bias is one of {', '.join(PLANTED_BIASES)}, not {self.planted_bias!r}.")
+        if not 0 < self.planted_share < 1:
+            raise InputError(f"--planted_share must be above 0 and below 1, not {self.planted_share}.")
         if self.test_dataset_names and self.test_file:
             raise InputError("--test_dataset_name and --test_file both say what to predict. Give one.")
         if self.predict_split not in (None, "test", "validation"):

@@ -52,6 +52,11 @@ def classification_metrics(logits: Any, labels: Any) -> dict[str, float]:
     return scores | {"calibration_error": calibration_error(softmax(logits, axis=1), labels)}
 
 
+def worst_group_accuracy(is_right: np.ndarray, groups: Sequence[str]) -> float:
+    _, numbers = np.unique(groups, return_inverse=True)
+    return float((np.bincount(numbers, is_right) / np.bincount(numbers)).min())
+
+
 def calibration_error(probabilities: np.ndarray, labels: np.ndarray) -> float:
     """Expected calibration error in ten equal bins: of class 1 for two classes, otherwise of the chosen class."""
     judged = np.ones(len(labels), int) if probabilities.shape[1] == 2 else probabilities.argmax(axis=1)

@@ -9,8 +9,9 @@ import numpy as np
 
 from ..data.clues import Clues
 from ..data.corpus import Corpus
+from ..data.planted import GROUP_COLUMN
 from ..formats.run_folder import write_predictions
-from .metrics import classification_metrics
+from .metrics import classification_metrics, worst_group_accuracy
 from .significance import bootstrap_intervals
 
 BALANCED_CLASS_SIZE = 500
@@ -35,12 +36,18 @@ def report_predictions(
 ) -> dict[str, float]:
     """Write a line for each test row, with its `details`, and give the scores. `probabilities` assume `prior`."""
     test = corpus.splits["test"]
+    groups = test[GROUP_COLUMN][:] if GROUP_COLUMN in test.column_names else None
+    if groups:
+        details = [{"group": group, **(details[row] if details else {})} for row, group in enumerate(groups)]
     write_predictions(folder, test, corpus.label_names, probabilities, details)
     if "label" not in test.column_names:
         return {}
     logits = np.log(probabilities.clip(min=1e-300))
     predictions = Predictions(test["text"][:], test["source"][:], np.array(test["label"][:]), logits, prior)
-    return {f"predict_{name}": value for name, value in breakdown(predictions, clues).items()}
+    scores = breakdown(predictions, clues)
+    if groups:
+        scores["worst_group_accuracy"] = worst_group_accuracy(logits.argmax(axis=1) == predictions.labels, groups)
+    return {f"predict_{name}": value for name, value in scores.items()}
 
 
 def breakdown(predictions: Predictions, clues: Clues) -> dict[str, float]:

@@ -45,23 +45,53 @@ def paired_test(
     Student's t. With one seed only the sentences count. `p` is two-sided.
     """
     draw = np.random.default_rng(0)
-    runs = [*system, *baseline]
-    resampled = confusion_scores(_resampled_confusions(runs, labels, num_labels, draw))[metric]
+    return _difference(*_scores([*system, *baseline], labels, num_labels, metric, draw), len(system), draw)
+
+
+def paired_worst_group_test(system: Sequence[np.ndarray], baseline: Sequence[np.ndarray]) -> dict[str, float]:
+    """`paired_test` for the accuracy on the worst group. Each of its arrays is a group's: seeds × whether right."""
+    draw = np.random.default_rng(0)
+    groups = [np.concatenate(both).astype(int) for both in zip(system, baseline, strict=True)]
+    accuracies = [_scores(list(runs), np.ones(runs.shape[1], int), 2, "accuracy", draw) for runs in groups]
+    observed, resampled = (np.min(part, axis=0) for part in zip(*accuracies, strict=True))
+    return _difference(observed, resampled, len(system[0]), draw)
+
+
+def mean_interval(runs: Sequence[np.ndarray], labels: np.ndarray, num_labels: int, metric: str) -> list[float]:
+    """A 95% interval for one system's mean score, which allows for the sentences and the seeds as above."""
+    draw = np.random.default_rng(0)
+    observed, resampled = _scores(runs, labels, num_labels, metric, draw)
+    return np.quantile(resampled.mean(0) + _seed_noise([observed], draw), _TAILS).tolist()
+
+
+def _scores(
+    runs: Sequence[np.ndarray], labels: np.ndarray, num_labels: int, metric: str, draw: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each run's score, and its scores on the resamples."""
     cells = [np.bincount(labels * num_labels + run, minlength=num_labels**2) for run in runs]
     observed = confusion_scores(np.reshape(cells, (-1, num_labels, num_labels)))[metric]
-    differences = resampled[: len(system)].mean(0) - resampled[len(system) :].mean(0)
-    sides = [side for side in np.split(observed, [len(system)]) if len(side) > 1]
-    if sides:
-        error = np.sqrt(sum(side.var(ddof=1) / len(side) for side in sides))
-        differences += error * draw.standard_t(sum(len(side) - 1 for side in sides), RESAMPLES)
+    return observed, confusion_scores(_resampled_confusions(runs, labels, num_labels, draw))[metric]
+
+
+def _difference(observed: np.ndarray, resampled: np.ndarray, split: int, draw: np.random.Generator) -> dict[str, float]:
+    """Of the first `split` runs from the others."""
+    differences = resampled[:split].mean(0) - resampled[split:].mean(0) + _seed_noise(np.split(observed, [split]), draw)
     low, high = np.quantile(differences, _TAILS).tolist()
     beyond_zero = min((differences <= 0).sum(), (differences >= 0).sum())
     return {
-        "difference": float(observed[: len(system)].mean() - observed[len(system) :].mean()),
+        "difference": float(observed[:split].mean() - observed[split:].mean()),
         "low": low,
         "high": high,
         "p": float(min(1, 2 * (beyond_zero + 1) / (RESAMPLES + 1))),
     }
+
+
+def _seed_noise(systems: Sequence[np.ndarray], draw: np.random.Generator) -> np.ndarray | float:
+    sides = [side for side in systems if len(side) > 1]
+    if not sides:
+        return 0.0
+    error = np.sqrt(sum(side.var(ddof=1) / len(side) for side in sides))
+    return error * draw.standard_t(sum(len(side) - 1 for side in sides), RESAMPLES)
 
 
 def _resampled_confusions(

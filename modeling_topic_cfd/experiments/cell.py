@@ -1,5 +1,6 @@
 """One run of an experiment, in a process of its own: python -m modeling_topic_cfd.experiments.cell FOLDER."""
 
+import json
 import platform
 import shutil
 import sys
@@ -12,10 +13,13 @@ from filelock import FileLock
 from .. import __version__
 from ..errors import InputError
 from ..formats.run_folder import (
+    CONFIG_FILE,
     read_predictions,
     read_results,
     results_file,
 )
+from ..training.arguments import CausalTrainingArguments
+from ..training.cpu_speedups import gains_from_bfloat16
 from ..training.script.output_folder import is_finished
 from ..training.script.run import load_inputs, run_with
 from ..training.script.run_options import as_flags, parse_options
@@ -26,6 +30,7 @@ from .finished_runs import (
     RESULT_FILE,
     CellResult,
     packed_outcomes,
+    packed_probabilities,
     read_job,
     write_json,
 )
@@ -55,6 +60,7 @@ def run_cell(folder: Path) -> None:
 
     members = [member for member in sorted(model.iterdir()) if results_file(member, "predict").exists()]
     libraries = {name: version(name) for name in _LIBRARIES}
+    predictions = read_predictions(model)
     result = CellResult(
         format_version=FORMAT_VERSION,
         dataset=cell.dataset,
@@ -68,14 +74,27 @@ def run_cell(folder: Path) -> None:
         data_sha256=corpus.hashes(),
         scores=read_results(model),
         members={member.name: read_results(member) for member in members},
-        outcomes=packed_outcomes(read_predictions(model), corpus.label_names),
+        outcomes=packed_outcomes(predictions, corpus.label_names),
+        precision="float64" if is_tfidf else _precision(options.training, [*members, model][0]),
     )
+    if options.data.planted_bias:
+        result["group_outcomes"] = packed_outcomes(predictions, corpus.label_names, by="group")
+    if cell.fold is not None:
+        result["probabilities"] = packed_probabilities(predictions, corpus.label_names)
     write_json(folder / RESULT_FILE, result)
     if not job["keep_model"]:
         for checkpoint in list(model.glob("**/checkpoint-*")):
             shutil.rmtree(checkpoint)
         for weights in model.glob("**/model*.safetensors"):
             weights.unlink()
+
+
+def _precision(args: CausalTrainingArguments, model: Path) -> str:
+    if args.fp16:
+        return "float16"
+    width = json.loads((model / CONFIG_FILE).read_text("utf-8"))["encoder_config"].get("hidden_size", 0)
+    unasked = args.device.type == "cpu" and args.fast_bf16 and gains_from_bfloat16(width)
+    return "bfloat16" if args.bf16 or unasked else "float32"
 
 
 def device_name(device: torch.device | str = "cpu") -> str:

@@ -7,16 +7,22 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from ..evaluation.significance import paired_test
+import numpy as np
+
+from ..evaluation.significance import paired_test, paired_worst_group_test
 from ..tables.csv_cells import as_csv_cell
 from ..training.card import markdown_text
 from .finished_runs import FORMAT_VERSION, CellResult, read_result, unpacked_outcomes, write_json
+from .fold_results import with_folds_joined
 from .plan import Plan
+from .tuning import without_other_trials
 
 Row = dict[str, Any]
 _TABLE_KEYS = ("dataset", "encoder", "test_set")
+WORST_GROUP = "worst_group_accuracy"
+DIFFERENCE_TITLES = {"mcc": "ΔMCC", WORST_GROUP: "Δ worst group"}
 _LEGEND = (
-    "Scores are percentages: mean ± standard deviation over seeds. ΔMCC is the difference from the baseline, with a "
+    "Scores are percentages: mean ± standard deviation over seeds. Δ is the difference from the baseline, with a "
     "95% interval and a two-sided p that allow for both the test sentences and the seeds. With one seed they allow for "
     "the sentences alone. No p is corrected for the number of comparisons."
 )
@@ -47,18 +53,25 @@ def markdown_tables(rows: list[Row], metrics: list[str]) -> list[str]:
     lines = []
     for names, group in groupby(rows, lambda row: [row[key] for key in _TABLE_KEYS]):
         lines += ["### Trained on {} with {}, scored on {}".format(*map(markdown_text, names)), ""]
-        lines += [f"| System | Seeds | {' | '.join(metrics)} | ΔMCC | p |", "|---" + "|---:" * (len(metrics) + 3) + "|"]
-        for row in group:
+        members = list(group)
+        headings = ["System", "Seeds", *metrics, DIFFERENCE_TITLES[compared_by(members[0])], "p"]
+        lines += [f"| {' | '.join(headings)} |", "|---" + "|---:" * (len(metrics) + 3) + "|"]
+        for row in members:
             cells = [markdown_text(row["system"]), str(row["seeds"]), *(spread(row, metric) for metric in metrics)]
             lines.append(f"| {' | '.join(cells + difference_cells(row))} |")
         lines.append("")
     return lines
 
 
+def compared_runs(plan: Plan, results: dict[str, CellResult]) -> list[CellResult]:
+    """One for each system and seed."""
+    return with_folds_joined(plan, without_other_trials(plan, results))
+
+
 def table_rows(plan: Plan, results: dict[str, CellResult]) -> list[Row]:
     """One for each data set, encoder, test set and system."""
     tables: dict[tuple[str, ...], dict[str, list[CellResult]]] = defaultdict(lambda: defaultdict(list))
-    for result in results.values():
+    for result in compared_runs(plan, results):
         for test_set in result["outcomes"]:
             tables[result["dataset"], result["encoder"], test_set][result["system"]].append(result)
     rows = []
@@ -66,11 +79,13 @@ def table_rows(plan: Plan, results: dict[str, CellResult]) -> list[Row]:
         for system, runs in systems.items():
             head = dict(zip(_TABLE_KEYS, key, strict=True))
             prefix = "predict_" + (f"{key[2]}_" if len(runs[0]["outcomes"]) > 1 else "")
-            row = head | {"system": system} | _means([run["scores"] for run in runs], prefix, plan.metrics)
+            metrics = [*plan.metrics, *[WORST_GROUP] * ("group_outcomes" in runs[0])]
+            row = head | {"system": system} | _means([run["scores"] for run in runs], prefix, metrics)
             if system != plan.baseline and (baseline := systems.get(plan.baseline or "")):
                 row |= _comparison(runs, baseline, key[2])
             rows.append(row)
-            if members := [scores for run in runs for scores in run["members"].values()]:
+            members = [scores for run in runs for scores in run["members"].values()]
+            if len(members) > len(runs):
                 rows.append(head | {"system": f"{system}, single members"} | _means(members, prefix, plan.metrics))
     return rows
 
@@ -92,17 +107,31 @@ def _comparison(system: list[CellResult], baseline: list[CellResult], test_set: 
     gold, predicted = zip(*(unpacked_outcomes(run["outcomes"][test_set]) for run in runs), strict=True)
     if not len(gold[0]) or len({run["data_sha256"]["test"] for run in runs}) > 1:
         return {}
-    test = paired_test(predicted[: len(system)], predicted[len(system) :], gold[0], len(runs[0]["labels"]))
-    interval = {f"mcc_difference_{end}": test[end] for end in ("low", "high")}
-    return {"mcc_difference": test["difference"], **interval, "mcc_p": test["p"]}
+    tests = {"mcc": paired_test(predicted[: len(system)], predicted[len(system) :], gold[0], len(runs[0]["labels"]))}
+    if "group_outcomes" in runs[0]:
+        tests[WORST_GROUP] = paired_worst_group_test(_right_by_group(system), _right_by_group(baseline))
+    names = {"difference": "difference", "low": "difference_low", "high": "difference_high", "p": "p"}
+    return {f"{metric}_{names[key]}": value for metric, test in tests.items() for key, value in test.items()}
+
+
+def _right_by_group(runs: list[CellResult]) -> list[np.ndarray]:
+    return [
+        np.stack([np.equal(*unpacked_outcomes(run["group_outcomes"][group])) for run in runs])
+        for group in sorted(runs[0]["group_outcomes"])
+    ]
+
+
+def compared_by(row: Row) -> str:
+    return WORST_GROUP if WORST_GROUP in row else "mcc"
 
 
 def difference_cells(row: Row) -> list[str]:
-    """ΔMCC with its interval, and p."""
-    if "mcc_p" not in row:
+    """The difference from the baseline with its interval, and p."""
+    metric = compared_by(row)
+    if f"{metric}_p" not in row:
         return ["", ""]
-    change = (100 * row[f"mcc_{part}"] for part in ("difference", "difference_low", "difference_high"))
-    return ["{:+.1f} ({:+.1f} to {:+.1f})".format(*change), f"{row['mcc_p']:.3f}"]
+    change = (100 * row[f"{metric}_{part}"] for part in ("difference", "difference_low", "difference_high"))
+    return ["{:+.1f} ({:+.1f} to {:+.1f})".format(*change), f"{row[f'{metric}_p']:.3f}"]
 
 
 def spread(row: Row, metric: str) -> str:

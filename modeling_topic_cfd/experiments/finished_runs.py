@@ -5,11 +5,12 @@ import json
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
 from ..files import write_atomically
+from ..formats.run_folder import probabilities_of
 
 JOB_FILE = "job.json"
 LOCK_FILE = ".lock"
@@ -46,6 +47,9 @@ class CellResult(TypedDict):
     scores: dict[str, Any]
     members: dict[str, dict[str, Any]]  # the scores of an ensemble's members
     outcomes: dict[str, Outcomes]  # by test set
+    precision: NotRequired[str]  # of the encoder in training
+    group_outcomes: NotRequired[dict[str, Outcomes]]  # of a planted test, by group
+    probabilities: NotRequired[dict[str, str]]  # of a single fold, by test set and in the order of the outcomes
 
 
 def read_job(folder: Path) -> Job:
@@ -61,25 +65,48 @@ def write_json(path: Path, content: Any) -> None:
     write_atomically(path, (json.dumps(content, indent=1, ensure_ascii=False) + "\n").encode())
 
 
-def packed_outcomes(predictions: Sequence[dict[str, Any]], label_names: Sequence[str]) -> dict[str, Outcomes]:
+def packed_outcomes(
+    predictions: Sequence[dict[str, Any]], label_names: Sequence[str], by: str = "source"
+) -> dict[str, Outcomes]:
     """The lines of predictions.jsonl in a few hundred bytes, so that a result file is enough for a paired test."""
     found: dict[str, list[list[int]]] = {}
     for line in predictions:
-        by_class = found.setdefault(line["source"], [[] for _ in label_names])
+        by_class = found.setdefault(line[by], [[] for _ in label_names])
         if "gold_label" in line:
             by_class[label_names.index(line["gold_label"])].append(label_names.index(line["label"]))
-    kind = _number_type(len(label_names))
-    return {
-        source: [base64.b64encode(zlib.compress(np.array(part, kind).tobytes(), 9)).decode() for part in by_class]
-        for source, by_class in found.items()
-    }
+    return {name: packed_classes(by_class) for name, by_class in found.items()}
+
+
+def packed_classes(by_class: Sequence[Any]) -> Outcomes:
+    return [_packed(np.array(part, _number_type(len(by_class)))) for part in by_class]
+
+
+def packed_probabilities(predictions: Sequence[dict[str, Any]], label_names: Sequence[str]) -> dict[str, str]:
+    by_source: dict[str, list[dict[str, Any]]] = {}
+    for label in label_names:
+        for line in predictions:
+            if line.get("gold_label") == label:
+                by_source.setdefault(line["source"], []).append(line)
+    return {source: _packed(probabilities_of(lines).astype("<f2")) for source, lines in by_source.items()}
+
+
+def unpacked_probabilities(packed: str, num_labels: int) -> np.ndarray:
+    return _unpacked(packed, "<f2").reshape(-1, num_labels).astype(float)
 
 
 def unpacked_outcomes(outcomes: Outcomes) -> tuple[np.ndarray, np.ndarray]:
     """The true classes and the predicted ones."""
     kind = _number_type(len(outcomes))
-    parts = [np.frombuffer(zlib.decompress(base64.b64decode(part)), kind) for part in outcomes]
+    parts = [_unpacked(part, kind) for part in outcomes]
     return np.repeat(np.arange(len(parts)), list(map(len, parts))), np.concatenate(parts).astype(int)
+
+
+def _packed(values: np.ndarray) -> str:
+    return base64.b64encode(zlib.compress(values.tobytes(), 9)).decode()
+
+
+def _unpacked(packed: str, kind: Any) -> np.ndarray:
+    return np.frombuffer(zlib.decompress(base64.b64decode(packed)), kind)
 
 
 def _number_type(num_labels: int) -> np.dtype[Any]:

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,6 +12,8 @@ from ..training.script.run_options import read_settings
 Settings = dict[str, Any]
 
 TFIDF = "tfidf"
+VOTE = "vote"
+_OTHERS = "others"
 _PLAIN = {"topic_model": "none", "intervention": "false"}
 # An experiment names these without spelling out their options.
 SYSTEMS: dict[str, Settings] = {
@@ -23,9 +25,13 @@ SYSTEMS: dict[str, Settings] = {
     "lda": {"topic_model": "lda"},
     "pfa": {"topic_model": "pfa"},
     **{name: _PLAIN | {"debias": name} for name in ("mask", "backtranslate", "poe", "dfl", "perturb")},
+    "backdoor": {"backdoor": "true"},
     TFIDF: {},
 }
-_KEYS = ("datasets", "encoders", "systems", "seeds", "baseline", "recipe", "settings", "metrics", "exclude")
+_KEYS = (
+    *("datasets", "encoders", "systems", "seeds", "baseline", "recipe", "settings", "metrics", "exclude"),
+    *("trials", "folds", "vote"),
+)
 _OWN_OPTIONS = {"output_dir", "seed", "model_name_or_path", "do_train", "do_eval", "do_predict", "overwrite_output_dir"}
 
 
@@ -36,10 +42,17 @@ class Cell:
     system: str
     seed: int
     settings: Settings  # run_cfd.py's options
+    trial: int | None = None  # from 1. The first seed tries each, and the other seeds take the best one's options
+    fold: int | None = None
+
+    @property
+    def position(self) -> tuple[str, str, str]:
+        return self.dataset, self.encoder, self.system
 
     @property
     def name(self) -> str:
-        parts = (self.dataset, self.encoder, self.system, f"seed-{self.seed}")
+        numbers = {"seed": self.seed, "trial": self.trial, "fold": self.fold}
+        parts = (*self.position, *(f"{kind}-{number}" for kind, number in numbers.items() if number is not None))
         return "__".join(re.sub(r"[^\w.-]+", "-", part).strip(".-") for part in parts)
 
 
@@ -48,6 +61,7 @@ class Plan:
     cells: list[Cell]
     baseline: str | None
     metrics: list[str]
+    voters: list[str] = field(default_factory=list)
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -69,13 +83,26 @@ class Plan:
         if unknown := [name for name, own in systems.items() if not own and name not in SYSTEMS]:
             raise InputError(f"the system {unknown[0]!r} needs its options, or one of the names {', '.join(SYSTEMS)}.")
         baseline = given.get("baseline", "plain" if "plain" in systems else None)
-        if baseline is not None and baseline not in list(systems):
+        voters, folds, seeds = (
+            _listed(given.get("vote", [])),
+            _numbers(given, "folds", []),
+            _numbers(given, "seeds", [42]),
+        )
+        if voters and (not folds or VOTE in systems or any(name not in list(systems) for name in voters)):
+            raise InputError(f"`vote` needs `folds`, and lists some of the systems. None of them may be called {VOTE}.")
+        trials = _trials(given, list(systems))
+        if trials and folds:
+            raise InputError("`trials` and `folds` cannot be combined. Tune in an experiment of its own.")
+        if baseline is not None and baseline not in [*systems, *[VOTE] * bool(voters)]:
             raise InputError(f"the baseline {baseline!r} is not among the systems.")
         shared, excluded = given.get("settings") or {}, _listed(given.get("exclude", []))
         if not isinstance(shared, dict) or not all(isinstance(rule, dict) for rule in excluded):
             raise InputError("`settings` maps options to values, and `exclude` lists entries like {system: mask}.")
         cells: dict[str, Cell] = {}
-        for dataset, encoder, system, seed in itertools.product(datasets, encoders, systems, _seeds(given)):
+        # Folds come first, so that all systems have one before any has two.
+        for fold, dataset, encoder, system, seed in itertools.product(
+            folds or [None], datasets, encoders, systems, seeds
+        ):
             position = {"dataset": dataset, "encoder": encoder, "system": system}
             if any(rule.items() <= position.items() for rule in excluded):
                 continue
@@ -84,12 +111,13 @@ class Plan:
             )
             if reserved := _OWN_OPTIONS & settings.keys():
                 raise InputError(f"the experiment sets {min(reserved)} itself. Leave it out.")
-            cell = Cell(dataset, encoder, system, seed, settings)
-            if cells.setdefault(cell.name, cell) != cell:
-                raise InputError(f"two runs would both be called {cell.name}. Rename one.")
-        return cls(
-            list(cells.values()), baseline, list(map(str, _listed(given.get("metrics", ["accuracy", "mcc", "f1"]))))
-        )
+            untuned = Cell(dataset, encoder, system, seed, settings | ({"fold": fold} if folds else {}), fold=fold)
+            own_trials = enumerate(trials.get(system, []) if seed == seeds[0] else [], 1)
+            for cell in [replace(untuned, settings=settings | own, trial=n) for n, own in own_trials] or [untuned]:
+                if cells.setdefault(cell.name, cell) != cell:
+                    raise InputError(f"two runs would both be called {cell.name}. Rename one.")
+        metrics = list(map(str, _listed(given.get("metrics", ["accuracy", "mcc", "f1"]))))
+        return cls(list(cells.values()), baseline, metrics, voters)
 
 
 def _recipe(path: Path) -> Settings:
@@ -111,8 +139,29 @@ def _named(given: Settings, key: str) -> dict[str, Settings]:
     raise InputError(f"`{key}` must list names, or map each name to its options.")
 
 
-def _seeds(given: Settings) -> list[int]:
+def _numbers(given: Settings, key: str, default: list[int]) -> list[int]:
     try:
-        return [int(seed) for seed in _listed(given.get("seeds") or [42])]
+        return [int(number) for number in _listed(given.get(key) or default)]
     except (TypeError, ValueError):
-        raise InputError("`seeds` must list whole numbers.") from None
+        raise InputError(f"`{key}` must list whole numbers.") from None
+
+
+def _trials(given: Settings, systems: list[str]) -> dict[str, list[Settings]]:
+    """For each system, every combination of the values to try. TF-IDF tunes itself."""
+    grids = given.get("trials")
+    if not grids:
+        return {}
+    if not isinstance(grids, dict) or not all(grid and isinstance(grid, dict) for grid in grids.values()):
+        raise InputError("`trials` maps systems to values to try, as in {others: {learning_rate: [5e-5, 1e-4]}}.")
+    if unknown := [name for name in grids if name not in (*systems, _OTHERS)]:
+        raise InputError(f"`trials` names {unknown[0]!r}, which is neither among the systems nor `{_OTHERS}`.")
+    if reserved := _OWN_OPTIONS & {name for grid in grids.values() for name in grid}:
+        raise InputError(f"the experiment sets {min(reserved)} itself. Leave it out.")
+    trials = {}
+    for system in (name for name in systems if name != TFIDF):
+        grid = grids.get(system, grids.get(_OTHERS, {}))
+        trials[system] = [dict(zip(grid, row, strict=True)) for row in itertools.product(*map(_listed, grid.values()))]
+    if len(counts := {len(own): system for system, own in trials.items()}) > 1:
+        found = ", ".join(f"{system} has {count}" for count, system in counts.items())
+        raise InputError(f"a fair comparison gives every system as many `trials`, but {found}.")
+    return trials

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from ..errors import InputError
 from ..training.script.run_options import as_flags, parse_options
-from .comparison import write_tables
+from .comparison import finished_results, write_tables
 from .finished_runs import (
     JOB_FILE,
     LOCK_FILE,
@@ -25,26 +25,31 @@ from .finished_runs import (
     write_json,
 )
 from .plan import Cell, Plan
+from .tuning import tuned
 
 logger = logging.getLogger(__name__)
 
 
 def run_experiment(plan: Plan, output: Path, data_dir: str | None, keep_models: bool) -> list[str]:
     """Gives the names of the cells that failed. The tables are written again after every cell."""
-    jobs = {cell.name: _job(cell, data_dir, keep_models) for cell in plan.cells}
-    for cell in plan.cells:
-        _check(cell, jobs[cell.name], output / cell.name)
+    results = finished_results(plan, output)
+    for planned in plan.cells:
+        if cell := tuned(planned, plan, results):
+            _check(cell, _job(cell, data_dir, keep_models), output / cell.name)
     output.mkdir(parents=True, exist_ok=True)
     failed = []
     try:
         with FileLock(output / LOCK_FILE, timeout=0):
             write_tables(plan, output)
-            for number, cell in enumerate(plan.cells, 1):
-                folder = output / cell.name
+            for number, planned in enumerate(plan.cells, 1):
+                folder = output / planned.name
                 if (folder / RESULT_FILE).exists():
                     continue
-                logger.info(f"{number}/{len(plan.cells)} {cell.name}")
-                if problem := _run(jobs[cell.name], folder):
+                logger.info(f"{number}/{len(plan.cells)} {planned.name}")
+                if not (cell := tuned(planned, plan, finished_results(plan, output))):
+                    logger.warning("It has to wait for a trial that failed.")
+                    continue
+                if problem := _run(_job(cell, data_dir, keep_models), folder):
                     logger.warning(f"It failed: {problem}\nIts log is {folder / LOG_FILE}.")
                     failed.append(cell.name)
                 write_tables(plan, output)
@@ -80,7 +85,7 @@ def _run(job: Job, folder: Path) -> str | None:
         # A cell's process outlives a killed experiment, and holds this until it ends.
         with FileLock(folder / LOCK_FILE):
             earlier = folder / JOB_FILE
-            if earlier.exists() and read_job(folder)["cell"] != job["cell"]:
+            if earlier.exists() and Cell(**read_job(folder)["cell"]) != Cell(**job["cell"]):
                 shutil.rmtree(folder / MODEL_FOLDER, ignore_errors=True)  # unfinished, and of other settings
             write_json(earlier, job)
         with (folder / LOG_FILE).open("ab") as log:

@@ -7,7 +7,7 @@ from transformers import AutoConfig, PretrainedConfig
 from .label_prior import prior_distribution
 from .versions import BaseConfig, readable_encoder_settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 COUNTERFACTUAL_LABELS = ("not-counterfactual", "counterfactual")
 TOPIC_MODELS = ("neural", "lda", "pfa", "none")
 POOLINGS = ("cls", "gru", "lstm_gru", "last3", "last3_pooler")
@@ -52,7 +52,9 @@ class TopicCausalConfig(BaseConfig):
         topic_shares: The share of the training sentences that each topic leads. Set by training.
         data_terms: The credit and terms of each named data set that the model has been trained on, in any run.
         origin: Of a ready detector, or a model fine-tuned from one: its name, its version and its terms.
-        format_version: Version of the checkpoint format.
+        format_version: Version of the checkpoint format: 2 with `backdoor`, which older code would ignore, and else 1.
+        backdoor: Whether to average the prediction over topic mixtures of the training data, in place of using the
+            sentence's own.
     """
 
     model_type = "topic-causal"
@@ -88,7 +90,8 @@ class TopicCausalConfig(BaseConfig):
     topic_shares: list[float] | None = None
     data_terms: dict[str, str] | None = None
     origin: dict[str, Any] | None = None
-    format_version: int = FORMAT_VERSION
+    format_version: int = 1
+    backdoor: bool = False
 
     hidden_size = _of_encoder("hidden_size")
     num_hidden_layers = _of_encoder("num_hidden_layers")
@@ -101,6 +104,8 @@ class TopicCausalConfig(BaseConfig):
                 f"This checkpoint has format version {self.format_version}, and this code reads up to version "
                 f"{FORMAT_VERSION}. Upgrade topic-cfd."
             )
+        if self.backdoor:
+            self.format_version = FORMAT_VERSION
         if isinstance(self.encoder_config, PretrainedConfig):
             # A copy: sharing a live encoder's config would reset its attention, which then ignores padding.
             self.encoder_config = self.encoder_config.to_dict()
@@ -121,6 +126,8 @@ class TopicCausalConfig(BaseConfig):
         for name, least in (("num_labels", 2), ("num_topics", 2), ("topic_vocab_size", 1), ("max_input_length", 4)):
             if getattr(self, name) < least:
                 raise ValueError(f"{name} must be at least {least}, not {getattr(self, name)}.")
+        if self.backdoor and self.topic_model == "none":
+            raise ValueError("backdoor averages over topics, so topic_model cannot be none.")
         if not self.temperature > 0:
             raise ValueError(f"temperature must be above 0, not {self.temperature}.")
         if self.problem_type not in (None, "single_label_classification"):

@@ -22,6 +22,7 @@ from .backbone import (
     window_positions,
     without_pooler,
 )
+from .backdoor import MIXTURES, TopicBackdoor
 from .configuration_topic_causal import TopicCausalConfig
 from .frozen_topics import FrozenTopicModel
 from .intervention import PrototypeIntervention
@@ -36,7 +37,7 @@ from .versions import IS_VERSION_4, encoder_layers, initialization
 logger = logging.get_logger(__name__)
 
 _TOPIC_MODELS = {"neural": NeuralTopicModel, "lda": FrozenTopicModel, "pfa": FrozenTopicModel}
-HEAD_NAMES = ("readout", "topic_model", "fusion", "intervention", "classifier", "span_head")
+HEAD_NAMES = ("readout", "topic_model", "fusion", "intervention", "classifier", "span_head", "backdoor")
 _PADDING_SCORE = -1e4
 _HUB_OPTIONS = ("revision", "token", "cache_dir", "local_files_only", "subfolder")
 
@@ -114,6 +115,7 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
         self.intervention = PrototypeIntervention(hidden_size, config.num_labels) if config.intervention else None
         self.classifier = nn.Linear(hidden_size, config.num_labels)
         self.span_head = nn.Linear(hidden_size, 2 * len(SPAN_NAMES)) if config.span_head else None
+        self.backdoor = TopicBackdoor(config.num_topics, config.num_labels) if config.backdoor else None
         self.post_init()
 
     def post_init(self) -> None:
@@ -190,7 +192,7 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
 
     @torch.no_grad()
     def _init_weights(self, module: nn.Module) -> None:
-        if isinstance(module, TopicModel | PrototypeIntervention):
+        if isinstance(module, TopicModel | PrototypeIntervention | TopicBackdoor):
             module.init_buffers()
         elif isinstance(module, nn.RNNBase):
             for parameter in module.parameters():
@@ -294,7 +296,15 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
                 else:
                     bag = self.topic_model.bag_of_words(input_ids, attention_mask)
                 proportions, elbo_terms = self.topic_model(bag, with_elbo=output_elbo)
-            logits = self._label_log_probabilities(self._fused(sentence, proportions))
+            if self.backdoor is None or self.topic_model is None:
+                logits = self._label_log_probabilities(self._fused(sentence, proportions))
+            elif self.training:
+                own_effect = self.backdoor(self.topic_model.proportions(bag).detach())
+                logits = (self._label_log_probabilities(self._fused(sentence, proportions)) + own_effect).log_softmax(
+                    -1
+                )
+            else:
+                logits = self._averaged_over_topics(sentence, self.backdoor)
             if self.span_head is not None:
                 tokens = encoded.last_hidden_state.to(sentence.dtype)
                 fused = self._fused(tokens, None if proportions is None else proportions[:, None])
@@ -332,6 +342,12 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
             return self.classifier(fused).log_softmax(-1)
         per_prototype = self.classifier(self.intervention(fused)).log_softmax(-1)
         return per_prototype.logsumexp(1) - math.log(self.config.num_labels)
+
+    def _averaged_over_topics(self, sentence: torch.Tensor, backdoor: TopicBackdoor) -> torch.Tensor:
+        """log of the mean, over the stored mixtures θ, of p(y | h, θ)."""
+        fused = self._fused(sentence[:, None].expand(-1, MIXTURES, -1), backdoor.mixtures[None])
+        per_mixture = self._label_log_probabilities(fused.flatten(0, 1)).view(-1, MIXTURES, self.config.num_labels)
+        return (per_mixture + backdoor(backdoor.mixtures)).log_softmax(-1).logsumexp(1) - math.log(MIXTURES)
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
         # Transformers would write one Auto class only, and may point a copy's entries at the original repository.

@@ -25,6 +25,8 @@ PRETRAIN_STEPS = 500
 KL_WEIGHT = 0.1
 
 _BATCH_SIZE = 64
+# Each copy to a GPU waits for it.
+_BATCHES_AT_ONCE = 25
 _LEARNING_RATE = 2e-3
 # The share of a starting topic that is the corpus's own word distribution, so that no word is ruled out.
 _SMOOTHING = 0.1
@@ -142,8 +144,10 @@ def _train_alone(
     optimizer = torch.optim.Adam(topic_model.parameters(), lr=_LEARNING_RATE, fused=True)
     rows = np.random.default_rng(seed).integers(bags.shape[0], size=(steps, _BATCH_SIZE))
     topic_model.train()
-    for batch in rows:
-        _, elbo_terms = topic_model(torch.from_numpy(bags[batch].toarray()).to(topic_model.log_frequency), True)
-        topic_loss(elbo_terms, kl_weight, gamma=0).backward()
-        optimizer.step()
-        optimizer.zero_grad()
+    for start in range(0, steps, _BATCHES_AT_ONCE):
+        dense = torch.from_numpy(bags[rows[start : start + _BATCHES_AT_ONCE].ravel()].toarray())
+        for batch in dense.to(topic_model.log_frequency).split(_BATCH_SIZE):
+            _, elbo_terms = topic_model(batch, True)
+            topic_loss(elbo_terms, kl_weight, gamma=0).backward()
+            optimizer.step()
+            optimizer.zero_grad()

@@ -11,8 +11,9 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 from transformers import PreTrainedTokenizerBase
 
+from ..data.clues import Clues
 from ..model.topic_model import TopicModel
-from ..text.words import content_words
+from ..text.words import CLUE_WORDS, content_words, split_words
 from .quality import topic_quality
 
 WORDS_KEPT_PER_TOPIC = 25
@@ -24,13 +25,21 @@ _SMALL_CORPUS = 1000
 
 
 class TopicCorpus:
-    def __init__(self, token_ids: Sequence[Sequence[int]], texts: Sequence[str]) -> None:
+    """With `clues`, clue words and the words of those phrases count as content words."""
+
+    def __init__(self, token_ids: Sequence[Sequence[int]], texts: Sequence[str], clues: Clues | None = None) -> None:
         self.token_ids = token_ids
         self.texts = texts
+        self.clues = clues
 
     @cached_property
     def words(self) -> list[set[str]]:
-        return content_words(self.texts)
+        found = content_words(self.texts)
+        if self.clues is not None:
+            for words, text in zip(found, self.texts, strict=True):
+                words.update(CLUE_WORDS.intersection(split_words(text)))
+                words.update(*(split_words(text[start:end]) for start, end in self.clues.spans(text)))
+        return found
 
     def bags(self, topic_model: TopicModel) -> sparse.csr_matrix:
         """Sentences × vocabulary slots."""

@@ -45,7 +45,7 @@ class TrainerAdapter(Trainer, ABC):
     def _around_training(self, loop: Callable[[], TrainOutput], checkpoint: Path | None) -> TrainOutput: ...
 
     @abstractmethod
-    def _tokenized(self, dataset: Any) -> Any: ...
+    def _tokenized(self, dataset: Any, is_training: bool) -> Any: ...
 
     @abstractmethod
     def _own_sampler(self, dataset: Any) -> Sampler[int] | None: ...
@@ -89,11 +89,11 @@ class TrainerAdapter(Trainer, ABC):
         return None
 
     def _get_dataloader(self, dataset: Any, *args: Any, **kwargs: Any) -> DataLoader[Any]:
-        drop_last = self.args.dataloader_drop_last
+        drop_last, is_training = self.args.dataloader_drop_last, kwargs.get("is_training", False)
         # Trainer would leave the last sentences out of evaluation too.
-        self.args.dataloader_drop_last = drop_last and kwargs.get("is_training", False)
+        self.args.dataloader_drop_last = drop_last and is_training
         try:
-            loader = super()._get_dataloader(self._tokenized(dataset), *args, **kwargs)
+            loader = super()._get_dataloader(self._tokenized(dataset, is_training), *args, **kwargs)
         finally:
             self.args.dataloader_drop_last = drop_last
         # The loader's own data set has lost the columns that the model doesn't take.

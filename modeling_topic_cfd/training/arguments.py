@@ -18,6 +18,7 @@ _NEVER_NEGATIVE = (
     *("learning_rate", "head_learning_rate", "topic_learning_rate", "topic_pretrain_steps"),
     *("lora_rank", "lora_from_layer"),
     *("topic_loss_weight", "kl_weight", "gamma", "gamma_warmup_steps", "span_loss_weight", "perturbation_weight"),
+    *("mask_share", "poe_weight", "dfl_focus", "topic_effect_weight"),
 )
 # The option, and the variable that `accelerate launch` sets.
 _SHARDING = {
@@ -84,6 +85,13 @@ class CausalTrainingArguments(TrainingArguments):
     fast_bf16: bool = option(True, "On a CPU with bfloat16 instructions, use them for the encoder while training.")
     lora_rank: int = option(0, "Train LoRA adapters of this rank and not the whole encoder. They are saved merged.")
     lora_from_layer: int | None = option(None, "Give no adapters to the layers below this one, which saves time.")
+    mask_share: float = option(0.5, "For mask: the share of the clue phrases to mask in training.")
+    mask_evaluation: bool = option(False, "For mask: also mask every clue phrase in validation and test sentences.")
+    poe_weight: float = option(1.0, "For poe: the exponent of the bias model in the product.")
+    dfl_focus: float = option(0.5, "For dfl: the exponent of the loss weights. Above 1 they reverse the clues.")
+    clues_in_topics: bool = option(False, "Keep clue words in the vocabulary of new topics.")
+    topic_text_file: str | None = option(None, "Unlabelled texts, such as whole reviews, that new topics also fit.")
+    topic_effect_weight: float = option(1.0, "For backdoor: scales what the topics add to the logits directly.")
 
     def __post_init__(self) -> None:
         for name in _NEVER_NEGATIVE:
@@ -94,6 +102,10 @@ class CausalTrainingArguments(TrainingArguments):
             raise InputError("lora_from_layer says where the LoRA adapters start. Set lora_rank too.")
         if self.debias not in (None, *DEBIASING_METHODS):
             raise InputError(f"debias must be one of {', '.join(DEBIASING_METHODS)}, not {self.debias!r}.")
+        if self.mask_share > 1:
+            raise InputError(f"mask_share is a share, from 0 to 1, not {self.mask_share}.")
+        if self.mask_evaluation and self.debias != "mask":
+            raise InputError("mask_evaluation is for models that train with debias mask. Set that too.")
         if self.debias == "poe" and self.reference_prior is not None:
             raise InputError("debias poe and reference_prior would both take out the class shares. Use one.")
         if self.calibrate and (self.prediction_loss_only or self.batch_eval_metrics):

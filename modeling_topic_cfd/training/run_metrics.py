@@ -7,7 +7,8 @@ import datasets
 import numpy as np
 from transformers import EvalPrediction
 
-from ..evaluation.metrics import classification_metrics, span_metrics
+from ..data.planted import GROUP_COLUMN
+from ..evaluation.metrics import classification_metrics, span_metrics, worst_group_accuracy
 from ..model.spans import SPAN_NAMES, Span
 from .span_predictions import logits_of
 from .training_set import sources_of
@@ -31,6 +32,12 @@ def metrics_by_source(rows: datasets.Dataset, logits: np.ndarray, labels: np.nda
         for source in names
         for name, value in classification_metrics(logits[sources == source], labels[sources == source]).items()
     }
+
+
+def metrics_of_groups(rows: datasets.Dataset, logits: np.ndarray, labels: np.ndarray | None) -> dict[str, float]:
+    if labels is None or GROUP_COLUMN not in rows.column_names:
+        return {}
+    return {"worst_group_accuracy": worst_group_accuracy(logits.argmax(axis=1) == labels, rows[GROUP_COLUMN][:])}
 
 
 def metrics_of_spans(

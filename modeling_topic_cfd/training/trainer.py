@@ -26,12 +26,14 @@ from ..hub import require_private
 from ..model.configuration_topic_causal import TopicCausalConfig
 from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
 from ..model.spans import Span, decode_spans
-from ..topics.fitting import describe_topics, fit_topics, topic_loss
+from ..topics.fitting import describe_topics, topic_loss
 from ..topics.vocabulary import TopicCorpus
 from ._compat import PICKLED_ARGUMENTS, StateDict, TrainerAdapter
 from .arguments import CausalTrainingArguments
 from .card import CardFacts, write_card
 from .cpu_speedups import bfloat16_in, fast_dropout_in, gains_from_bfloat16
+from .debias.bias_model import BiasedLoss
+from .debias.masking import with_clues_masked
 from .debias.perturbation import Perturbations
 from .lora import ADAPTER_FILE, LoraAdapters
 from .objective import ELBO_TERM_NAMES, adjusted_cross_entropy, span_loss, warmed_up_gamma
@@ -47,11 +49,12 @@ from .peft_models import (
 )
 from .prototypes import PrototypeUpdater
 from .reach import top_log_odds
-from .run_metrics import including_time, metrics_by_source, metrics_of_spans, with_standard_metrics
+from .run_metrics import including_time, metrics_by_source, metrics_of_groups, metrics_of_spans, with_standard_metrics
 from .sampler import SimilarLengthSampler, length_predicts_label
 from .selection import search_objective, wins_tie
 from .span_predictions import LogitsAndSpans, logits_of
 from .tokenization import tokenized
+from .topic_start import start_topics, topic_corpus
 from .training_set import LOSS_COLUMNS, SourcePriors, TrainingData, TrainingStatistics, prepare_training_data
 
 logger = logging.getLogger(__name__)
@@ -124,6 +127,7 @@ class CausalTrainer(TrainerAdapter):
         self._prototypes: PrototypeUpdater | None = None
         self._adapters: LoraAdapters | None = None
         self._perturbations: Perturbations | None = None
+        self._biased_loss: BiasedLoss | None = None
         self._sentences_in_step = 0
         self._loss_sums: dict[str, Any] = defaultdict(float)
 
@@ -149,6 +153,9 @@ class CausalTrainer(TrainerAdapter):
         else:
             outputs, penalty = self._perturbations.forward(model, inputs["perturbed_row"], self.state.global_step)
             parts["perturbation_loss"] = share * penalty
+        if self._biased_loss is not None:
+            progress = self.state.global_step / self.state.max_steps
+            inputs = {**inputs, **self._biased_loss.terms(inputs["biased_row"], progress)}
         if inputs.keys() & {"logit_offsets", "loss_weight", "perturbed_row"}:
             loss = adjusted_cross_entropy(outputs.logits, inputs, self.args.label_smoothing_factor)
         # A compute_loss_func is told the size of the step and scales by itself.
@@ -212,7 +219,9 @@ class CausalTrainer(TrainerAdapter):
         with ExitStack() as stack:
             stack.callback(setattr, self, "train_dataset", self.train_dataset)
             stack.callback(setattr, self, "_perturbations", None)
+            stack.callback(setattr, self, "_biased_loss", None)
             self.train_dataset, self._perturbations = data.dataset, data.perturbations
+            self._biased_loss = data.biased_loss
             self._set_up_model(stack, checkpoint)
             output = loop()
             if self.args.calibrate:
@@ -228,17 +237,9 @@ class CausalTrainer(TrainerAdapter):
         config.train_prior, config.temperature, config.top_log_odds = data.prior, 1.0, None
         config.origin = config.origin and config.origin | {"fine_tuned": True}
         self._statistics = found
-        self._topic_corpus = None if self.model.topic_model is None else TopicCorpus(found.token_ids, found.texts)
+        self._topic_corpus = None if self.model.topic_model is None else topic_corpus(found, args, self._clues)
         if self._topic_corpus is not None and not is_resuming:
-            fit_topics(
-                self.model,
-                self._topic_corpus,
-                self._tokenizer(),
-                seed=args.seed,
-                steps=args.topic_pretrain_steps,
-                kl_weight=args.kl_weight,
-                refit=args.refit_topics,
-            )
+            start_topics(self.model, self._topic_corpus, found.sample_labels, self._tokenizer(), args)
         self._inherited_topic_words = config.topic_word_table
 
     def _set_up_model(self, stack: ExitStack, checkpoint: Path | None) -> None:
@@ -313,8 +314,12 @@ class CausalTrainer(TrainerAdapter):
     def _given_tokenizer(self) -> PreTrainedTokenizerBase | None:
         return self.processing_class or getattr(self.data_collator, "tokenizer", None)
 
-    def _tokenized(self, dataset: Any) -> Any:
-        return tokenized(dataset, self._tokenizer(), self.model.config.max_input_length)
+    def _tokenized(self, dataset: Any, is_training: bool) -> Any:
+        tokenizer, window = self._tokenizer(), self.model.config.max_input_length
+        dataset = tokenized(dataset, tokenizer, window)
+        if is_training or not self.args.mask_evaluation:
+            return dataset
+        return with_clues_masked(dataset, self._clues or Clues.load(self.args.clue_file), tokenizer, window)
 
     def _own_sampler(self, dataset: Any) -> Sampler[int] | None:
         if self.args.train_sampling_strategy != "group_by_length" or self._statistics is None:
@@ -381,7 +386,9 @@ class CausalTrainer(TrainerAdapter):
         if self._has_plain_logits and isinstance(rows, datasets.Dataset) and output.predictions is not None:
             logits = logits_of(output.predictions)
             rows = rows.with_format(None).select(range(min(len(rows), len(logits))))
-            found = metrics_by_source(rows, logits, output.label_ids)
+            found = metrics_by_source(rows, logits, output.label_ids) | metrics_of_groups(
+                rows, logits, output.label_ids
+            )
             if self.model.config.span_head and isinstance(output.predictions, tuple):
                 found |= metrics_of_spans(rows, output.predictions[1], self.decode_spans)
             output.metrics.update({f"{metric_key_prefix}_{name}": value for name, value in found.items()})

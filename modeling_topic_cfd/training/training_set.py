@@ -4,13 +4,14 @@ import logging
 import random
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import datasets
 import numpy as np
+import torch
 from transformers import PreTrainedTokenizerBase
 
 from ..data.clues import Clues
@@ -20,15 +21,16 @@ from ..model.label_prior import Prior, prior_distribution
 from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
 from .arguments import CausalTrainingArguments
 from .debias.backtranslation import with_round_trips
-from .debias.bias_model import bias_probabilities, debiased_focal_loss, product_of_experts
+from .debias.bias_model import BiasedLoss, BiasModel
 from .debias.masking import with_clues_masked
 from .debias.perturbation import Perturbations
+from .objective import implied_prior
 from .tokenization import tokenized, with_columns
 
 logger = logging.getLogger(__name__)
 
 # Columns that the loss reads and the model doesn't.
-LOSS_COLUMNS = ("span_positions", "logit_offsets", "loss_weight", "perturbed_row")
+LOSS_COLUMNS = ("span_positions", "logit_offsets", "loss_weight", "biased_row", "perturbed_row")
 _INPUT_COLUMNS = ("input_ids", "attention_mask", "token_type_ids")
 _TOKEN_COLUMNS = {*_INPUT_COLUMNS, "span_positions"}
 _SPAN_MISMATCH = {
@@ -51,6 +53,7 @@ class TrainingStatistics:
     texts: list[str]  # of the same sample
     positives: list[dict[str, Any]]  # the model's inputs for some sentences of class 1
     has_spans: bool = False
+    sample_labels: list[Any] = field(default_factory=list)
 
     def class_shares(self, num_labels: int) -> list[float]:
         label_counts = Counter(label for label in self.labels if label != NO_LABEL)
@@ -95,6 +98,7 @@ class TrainingData:
     prior: list[float]  # the class shares that the model's own output will assume
     source_priors: SourcePriors | None = None
     perturbations: Perturbations | None = None
+    biased_loss: BiasedLoss | None = None
 
 
 def prepare_training_data(
@@ -128,14 +132,17 @@ def prepare_training_data(
         data.prior = data.source_priors.reference
         columns["logit_offsets"] = data.source_priors.offsets(dataset).tolist()
     if args.debias == "mask":
-        data.dataset = with_clues_masked(dataset, clues or Clues.load(args.clue_file), tokenizer, window)
+        clues = clues or Clues.load(args.clue_file)
+        data.dataset = with_clues_masked(dataset, clues, tokenizer, window, args.mask_share, args.seed)
     elif args.debias in ("poe", "dfl"):
-        labels = np.array(found.labels, int)
-        bias = bias_probabilities(dataset, labels, clues or Clues.load(args.clue_file), config.num_labels)
-        columns |= product_of_experts(bias) if args.debias == "poe" else debiased_focal_loss(bias, labels)
-        if args.debias == "poe":
-            # The bias model has taken over the class shares.
-            data.prior = [1 / config.num_labels] * config.num_labels
+        bias_model = BiasModel(dataset, found.labels, clues or Clues.load(args.clue_file), config.num_labels)
+        data.biased_loss = BiasedLoss(
+            bias_model, args.debias, args.poe_weight if args.debias == "poe" else args.dfl_focus
+        )
+        at_the_end = data.biased_loss.terms(torch.arange(len(dataset)), progress=1)
+        others = {name: torch.tensor(values) for name, values in columns.items()}
+        data.prior = implied_prior({"labels": bias_model.labels, **others, **at_the_end}, config.num_labels)
+        columns["biased_row"] = range(len(dataset))
     elif args.debias == "perturb":
         data.perturbations = Perturbations(dataset, tokenizer, window, args.seed)
         if checkpoint is None:
@@ -172,6 +179,7 @@ def training_statistics(dataset: Any, tokenizer: PreTrainedTokenizerBase) -> Tra
         if index in sampled:
             found.token_ids.append(_plain(row["input_ids"]))
             found.texts.append(_text_of(row, tokenizer))
+            found.sample_labels.append(label)
     found.positives = draw.sample(found.positives, min(len(found.positives), _POSITIVES_KEPT))
     return found
 

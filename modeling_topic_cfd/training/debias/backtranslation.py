@@ -56,7 +56,7 @@ def with_round_trips(dataset: datasets.Dataset, args: CausalTrainingArguments) -
 
 
 def translated(texts: Sequence[str], source: str, target: str, model: str | None, device: Any) -> list[str]:
-    """Each batch is cached as it is done, so no run translates it again. The default model is OPUS-MT."""
+    """Each sentence is cached as it is done, so no run translates it again. The default model is OPUS-MT."""
     name = model or _DEFAULT_MODELS.get((source, target), f"Helsinki-NLP/opus-mt-{source}-{target}")
     if name in _BIBLE_MODELS:
         logger.warning(f"{name} was trained on Bible text, and garbles any other. Use the default model for ja.")
@@ -64,17 +64,18 @@ def translated(texts: Sequence[str], source: str, target: str, model: str | None
     folder = Path(constants.HF_ASSETS_CACHE) / "topic-cfd" / "translations"
     folder.mkdir(parents=True, exist_ok=True)
     load = cache(lambda: _Translator(name, source, target, device))
-    ordered = sorted(set(texts), key=lambda text: (len(text), text))
-    found: dict[str, str] = {}
-    for start in tqdm(range(0, len(ordered), _BATCH_SIZE), desc=f"Translating to {target}", disable=None):
-        batch = ordered[start : start + _BATCH_SIZE]
-        file = folder / f"{xxhash.xxh3_128_hexdigest(json.dumps([identity, source, target, batch]).encode())}.json"
-        if not file.exists():
-            # Loading a model draws random numbers, and a run must not depend on what is cached.
-            with torch.random.fork_rng(devices=[]):
-                write_atomically(file, json.dumps(load()(batch)).encode())
-        found.update(zip(batch, json.loads(file.read_text()), strict=True))
-    return [found[text] for text in texts]
+    files = {
+        text: folder / f"{xxhash.xxh3_128_hexdigest(json.dumps([identity, source, target, text]).encode())}.json"
+        for text in texts
+    }
+    missing = sorted((text for text, file in files.items() if not file.exists()), key=lambda text: (len(text), text))
+    for start in tqdm(range(0, len(missing), _BATCH_SIZE), desc=f"Translating to {target}", disable=None):
+        batch = missing[start : start + _BATCH_SIZE]
+        # Loading a model draws random numbers, and a run must not depend on what is cached.
+        with torch.random.fork_rng(devices=[]):
+            for text, translation in zip(batch, load()(batch), strict=True):
+                write_atomically(files[text], json.dumps(translation).encode())
+    return [json.loads(files[text].read_text()) for text in texts]
 
 
 class _Translator:

@@ -2,42 +2,68 @@
 
 import datasets
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+import torch
+from sklearn.preprocessing import scale
+from torch.nn import functional
 
 from ...data.clues import Clues
-from ...data.labels import NO_LABEL
 from ...text.words import split_words
 
-_FOCUS = 2
-_ABSENT_CLASS = 1e-6
+_STAGES = 200
+_LEARNING_RATE = 0.05
 
 
-def bias_probabilities(dataset: datasets.Dataset, labels: np.ndarray, clues: Clues, num_labels: int) -> np.ndarray:
-    """p_bias: a logistic regression on which clue phrases occur, or for pairs on their word overlap.
+class BiasModel:
+    """p_bias: a linear model of which clue phrases occur, or for pairs of their word overlap.
 
-    It is fitted to its own loss beforehand, and so gets no gradient from the main model's.
+    It learns from zero weights as the main model trains, and has converged at the end. Since it gets no gradient from
+    the main model, its stages can be computed beforehand: they are then the same in every process and after resuming.
     """
+
+    def __init__(self, dataset: datasets.Dataset, labels: list[int], clues: Clues, num_labels: int) -> None:
+        self.features = functional.pad(torch.from_numpy(_features(dataset, clues)).float(), (0, 1), value=1)
+        self.labels = torch.tensor(labels)
+        weights = torch.zeros(self.features.shape[1], num_labels, requires_grad=True)
+        optimizer = torch.optim.Adam([weights], lr=_LEARNING_RATE)
+        self.stages = [weights.detach().clone()]
+        for _ in range(_STAGES):
+            optimizer.zero_grad()
+            loss = functional.cross_entropy(self.features @ weights, self.labels, reduction="sum")
+            (loss + weights[:-1].square().sum()).backward()
+            optimizer.step()
+            self.stages.append(weights.detach().clone())
+
+    def log_probabilities(self, rows: torch.Tensor, progress: float) -> torch.Tensor:
+        """When that share of the run is over."""
+        return (self.features[rows] @ self.stages[round(min(progress, 1) * _STAGES)]).log_softmax(-1)
+
+
+class BiasedLoss:
+    """What a bias model changes in the cross-entropy.
+
+    With `poe` the loss is that of softmax(log p + strength · log p_bias). With `dfl` each sentence's loss is weighted
+    by (1 − p_bias(true label))^strength.
+    """
+
+    def __init__(self, bias_model: BiasModel, method: str, strength: float) -> None:
+        self.bias_model, self.method, self.strength = bias_model, method, strength
+
+    def terms(self, rows: torch.Tensor, progress: float) -> dict[str, torch.Tensor]:
+        """For `adjusted_cross_entropy`."""
+        bias = self.bias_model.log_probabilities(rows.cpu(), progress)
+        if self.method == "poe":
+            return {"logit_offsets": self.strength * bias.to(rows.device)}
+        of_true_label = bias.gather(1, self.bias_model.labels[rows.cpu(), None].clamp(min=0))[:, 0].exp()
+        return {"loss_weight": (1 - of_true_label.to(rows.device)) ** self.strength}
+
+
+def _features(dataset: datasets.Dataset, clues: Clues) -> np.ndarray:
     if "text_pair" in dataset.column_names:
-        features = np.array(list(map(_overlap, dataset["text"], dataset["text_pair"])))
-    else:
-        features = np.zeros((len(dataset), len(clues.phrases)), np.float32)
-        for row, text in enumerate(dataset["text"]):
-            features[row, list(clues.indices(text))] = 1
-    labelled = labels != NO_LABEL
-    regression = LogisticRegression(max_iter=1000).fit(features[labelled], labels[labelled])
-    probabilities = np.full((len(dataset), num_labels), _ABSENT_CLASS)
-    probabilities[:, regression.classes_] = regression.predict_proba(features)
-    return probabilities
-
-
-def product_of_experts(bias: np.ndarray) -> dict[str, list[list[float]]]:
-    """The loss is that of softmax(log p_main + log p_bias)."""
-    return {"logit_offsets": np.log(bias).tolist()}
-
-
-def debiased_focal_loss(bias: np.ndarray, labels: np.ndarray) -> dict[str, list[float]]:
-    """Each sentence's loss is weighted by (1 − p_bias(true label))²."""
-    return {"loss_weight": ((1 - bias[np.arange(len(labels)), labels.clip(min=0)]) ** _FOCUS).tolist()}
+        return scale(np.array(list(map(_overlap, dataset["text"], dataset["text_pair"]))))
+    features = np.zeros((len(dataset), len(clues.phrases)), np.float32)
+    for row, text in enumerate(dataset["text"][:]):
+        features[row, list(clues.indices(text))] = 1
+    return features
 
 
 def _overlap(first: str, second: str) -> list[float]:

@@ -32,9 +32,8 @@ def least_squares_ratio(original: torch.Tensor, perturbed: torch.Tensor) -> floa
 
 
 def ratio_penalty(original: torch.Tensor, perturbed: torch.Tensor, ratio: float) -> torch.Tensor:
-    """Stage 2: smooth L1 of perturbed − α · original. Logits are centred first, since only their differences count."""
-    original, perturbed = (logits - logits.mean(-1, keepdim=True) for logits in (original, perturbed))
-    return functional.smooth_l1_loss(perturbed, ratio * original)
+    """Stage 2: smooth L1 of p(perturbed) − α · p(original), given their logits."""
+    return functional.smooth_l1_loss(perturbed.softmax(-1), ratio * original.softmax(-1))
 
 
 class Perturbations:

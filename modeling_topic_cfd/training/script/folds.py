@@ -48,12 +48,11 @@ def train_ensemble(
 ) -> None:
     """Each member is a run of its own in a subfolder. After an interruption the finished ones are kept."""
     args, folder = options.training, Path(options.training.output_dir)
-    train = corpus.splits["train"]
-    folds = stratified_folds(train["label"][:], options.run.num_folds)
+    folds = [on_one_fold(corpus, options.run.num_folds, fold) for fold in range(options.run.num_folds)]
     overwrite = _begin(folder, settings, options)
     groups = [[f"{pooling}-{fold}" for fold in range(len(folds))] for pooling in options.model.poolings]
     for pooling, names in zip(options.model.poolings, groups, strict=True):
-        for name, (kept, held_out) in zip(names, folds, strict=True):
+        for name, fold in zip(names, folds, strict=True):
             member = replace(options, model=replace(options.model, pooling=pooling), training=copy(args))
             member.training.output_dir = str(folder / name)
             member.run = replace(options.run, overwrite_output_dir=overwrite)
@@ -63,7 +62,7 @@ def train_ensemble(
                     continue
                 member.model.model_name_or_path, member.training.do_train = str(folder / name), False
             logger.info(f"Ensemble member {name}")
-            splits = corpus.splits | {"train": train.select(kept), "validation": train.select(held_out)}
+            splits = dict(fold.splits)
             if not member.training.do_train:
                 del splits["train"]
             run_member(member, replace(corpus, splits=splits), clues)
@@ -71,6 +70,13 @@ def train_ensemble(
         _report(folder, groups, corpus, clues, args.do_predict)
         write_ensemble(folder, groups)
         (folder / _UNFINISHED).unlink()
+
+
+def on_one_fold(corpus: Corpus, count: int, fold: int) -> Corpus:
+    """The fold is held out of the training split, as the validation split."""
+    train = corpus.splits["train"]
+    kept, held_out = stratified_folds(train["label"][:], count)[fold]
+    return replace(corpus, splits=corpus.splits | {"train": train.select(kept), "validation": train.select(held_out)})
 
 
 def stratified_folds(labels: list[int], count: int) -> list[tuple[np.ndarray, np.ndarray]]:

@@ -14,6 +14,7 @@ from transformers import EarlyStoppingCallback, set_seed
 
 from ...data.clues import Clues
 from ...data.corpus import Corpus, load_corpus
+from ...data.planted import with_planted_bias
 from ...errors import InputError
 from ...evaluation.predictions import report_predictions
 from ...model.label_prior import prior_distribution
@@ -22,7 +23,7 @@ from ...topics.vocabulary import TopicCorpus
 from ..span_predictions import logits_of
 from ..tokenization import tokenized
 from ..trainer import CausalTrainer
-from .folds import train_ensemble
+from .folds import on_one_fold, train_ensemble
 from .model_source import ModelSource
 from .output_folder import OutputFolder
 from .run_options import RunOptions, as_flags, parse_options
@@ -53,12 +54,17 @@ def run(options: RunOptions) -> None:
 def load_inputs(options: RunOptions) -> tuple[Corpus, Clues]:
     clues = Clues.load(options.training.clue_file, options.data.data_dir)
     with _data_bars(options):
-        return _load_data(options, ModelSource(options.model)), clues
+        corpus = _load_data(options, ModelSource(options.model))
+    if options.data.planted_bias:
+        corpus = with_planted_bias(corpus, options.data, clues)
+    if options.run.fold is not None:
+        corpus = on_one_fold(corpus, options.run.num_folds, options.run.fold)
+    return corpus, clues
 
 
 def run_with(options: RunOptions, corpus: Corpus, clues: Clues) -> None:
     with _data_bars(options):
-        if options.run.num_folds > 1:
+        if options.run.num_folds > 1 and options.run.fold is None:
             settings = _settings(options, corpus) | {"folds": options.run.num_folds}
             train_ensemble(options, corpus, settings, clues, _run_one)
         else:
@@ -126,7 +132,7 @@ def _load_data(options: RunOptions, source: ModelSource) -> Corpus:
     """Mistakes in training data are found before anything of the model is downloaded."""
     args = options.training
     wanted = {
-        "train": args.do_train,
+        "train": args.do_train or options.run.fold is not None,
         "validation": args.do_eval and options.run.num_folds == 1,
         "test": args.do_predict,
     }
@@ -164,7 +170,7 @@ def _settings(options: RunOptions, corpus: Corpus) -> dict[str, Any]:
 def _build_trainer(options: RunOptions, source: ModelSource, corpus: Corpus, clues: Clues) -> CausalTrainer:
     set_seed(options.training.seed)
     with options.training.main_process_first(desc="loading the model"):
-        learns_spans = "train" in corpus.splits and "antecedent" in corpus.splits["train"].column_names
+        learns_spans = options.training.do_train and "antecedent" in corpus.splits["train"].column_names
         model, tokenizer = source.load(corpus.label_names, learns_spans)
     validation = corpus.splits.get("validation")
     if validation is not None:

@@ -43,6 +43,7 @@ class ModelArguments:
     intervention: bool | None = option(None, "Average over the label prototypes. Default: true.")
     span_head: bool | None = option(None, "Learn to mark antecedents and consequents. Default: if the data has them.")
     class_prior: str | None = option(None, "Class shares to predict for: uniform, 0.2,0.8, or that of class 1.")
+    backdoor: bool | None = option(None, "Average the prediction over the training data's topics. Default: false.")
 
     @property
     def poolings(self) -> list[str]:
@@ -51,7 +52,15 @@ class ModelArguments:
     @property
     def architecture(self) -> dict[str, Any]:
         """The given options that cannot change once a model is trained."""
-        names = ("pooling", "topic_model", "num_topics", "topic_vocab_size", "topic_decoder", "intervention")
+        names = (
+            "pooling",
+            "topic_model",
+            "num_topics",
+            "topic_vocab_size",
+            "topic_decoder",
+            "intervention",
+            "backdoor",
+        )
         return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
 
 
@@ -60,6 +69,7 @@ class RunArguments:
     overwrite_output_dir: bool = option(False, "Replace the model and the checkpoints in --output_dir.")
     early_stopping_patience: int | None = option(None, "Stop after this many evaluations without a better model.")
     num_folds: int = option(1, "Train an ensemble: for each --pooling, one model on each of so many stratified folds.")
+    fold: int | None = option(None, "With --num_folds: train only the model of this fold, from 0, as an ordinary run.")
 
 
 @dataclass
@@ -107,7 +117,15 @@ def _check(given: dict[str, Any]) -> None:
         raise InputError(f"There is no --pooling {unknown[0]!r}. Choose from {', '.join(POOLINGS)}.")
     if given["num_folds"] < min(2, len(poolings)):
         raise InputError("--num_folds is 1 for one model, or more for an ensemble, which several read-outs need.")
-    if given["num_folds"] > 1:
+    if given["fold"] is not None:
+        if given["num_folds"] < 2 or not 0 <= given["fold"] < given["num_folds"]:
+            raise InputError(f"--fold {given['fold']} needs a greater --num_folds, of 2 or more. Folds count from 0.")
+        if len(poolings) > 1 or given["validation_file"]:
+            raise InputError(
+                "--fold trains one model, and validates on the fold. Give one --pooling and no --validation_file."
+            )
+        given["do_eval"] = True
+    elif given["num_folds"] > 1:
         if not given["do_train"] or given["push_to_hub"] or given["validation_file"] or given["resume_from_checkpoint"]:
             raise InputError(
                 "--num_folds needs --do_train. It validates on the folds, resumes by itself and is saved locally, so "

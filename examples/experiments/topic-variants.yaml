@@ -1,0 +1,24 @@
+# Ways to make the topics matter, on validation sentences alone. reviews.jsonl holds whole reviews, in a field `text`.
+datasets:
+  subject: {dataset_name: [amcd-en, semeval2020], planted_bias: subject, planted_size: 1200}
+  clue: {dataset_name: semeval2020, planted_bias: clue, planted_size: 1200}
+  class-share: {dataset_name: semeval2020, planted_bias: class_share, planted_size: 1200}
+  amcd-en: {per_device_train_batch_size: 32}
+encoders: [sentence-transformers/all-MiniLM-L6-v2]
+systems:
+  plain:
+  full:
+  clue-words: {clues_in_topics: true}
+  whole-reviews: {topic_text_file: reviews.jsonl}
+  averaging-only: {backdoor: true, topic_effect_weight: 0}
+  backdoor:
+  backdoor-clue-words: {backdoor: true, clues_in_topics: true}
+  backdoor-whole-reviews: {backdoor: true, topic_text_file: reviews.jsonl}
+seeds: [1, 2, 3]
+settings:
+  predict_split: validation
+  per_device_eval_batch_size: 128
+  fast_bf16: false
+  eval_strategy: "no"
+  save_strategy: "no"
+metrics: [mcc, topic_npmi]
