@@ -4,7 +4,12 @@ from sklearn import metrics
 
 from modeling_topic_cfd.data.clues import Clues
 from modeling_topic_cfd.evaluation.predictions import Predictions, balanced_rows, breakdown
-from modeling_topic_cfd.evaluation.significance import bootstrap_intervals, confusion_scores, paired_test
+from modeling_topic_cfd.evaluation.significance import (
+    bootstrap_intervals,
+    confusion_scores,
+    paired_test,
+    paired_worst_group_test,
+)
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -52,3 +57,13 @@ def test_slices_sources_and_the_uniform_prior():
     found = breakdown(predictions, Clues(["wish"]))
     names = ("accuracy", "a_with_clue_accuracy", "a_without_clue_accuracy", "a_balanced_accuracy", "b_accuracy")
     assert [found[name] for name in (*names, "a_balanced_uniform_accuracy")] == [0.6, 1, 0.5, 0.75, 0, 1]
+
+
+def test_the_worst_group_is_found_anew_in_each_system_and_resample():
+    def groups(*accuracies):
+        return [np.tile(np.arange(400) < 400 * accuracy, (2, 1)) for accuracy in accuracies]
+
+    test = paired_worst_group_test(groups(0.7, 0.9), groups(0.95, 0.5))
+    assert test["difference"] == pytest.approx(0.2)
+    # The two worst groups are different sentences, so their errors add: 1.96 · √((0.21 + 0.25) / 400).
+    assert (test["low"], test["high"]) == pytest.approx((0.2 - 0.066, 0.2 + 0.066), abs=0.01)

@@ -8,6 +8,7 @@ import pytest
 from support.tiny import REPOSITORY, corpus
 
 from modeling_topic_cfd.cli.main import main
+from modeling_topic_cfd.data.named_sets import KNOWN_NAMES
 from modeling_topic_cfd.experiments import runner
 from modeling_topic_cfd.experiments.cell import run_cell
 from modeling_topic_cfd.experiments.finished_runs import packed_outcomes, unpacked_outcomes
@@ -93,6 +94,42 @@ def test_the_result_files_alone_are_enough_to_carry_on_elsewhere(started):
     assert (Path("moved/results.csv").read_text(), "mcc_p" in whole, started[2:]) == (whole, True, [started[1]])
 
 
+def table():
+    return {row["system"]: row for row in json.loads(Path("out-grid/results.json").read_text())["rows"]}
+
+
+def test_later_seeds_take_the_trial_that_is_best_on_validation_data(started):
+    systems = "systems: {plain: {max_steps: 25, head_learning_rate: 0}}\nseeds: [1, 2]"
+    assert experiment(systems + "\ntrials: {others: {learning_rate: [0, 0.01, 1e-9]}}") == 0
+    cells = json.loads(Path("out-grid/results.json").read_text())["cells"]
+    best, later = cells["mine__encoder__plain__seed-1__trial-2"], cells["mine__encoder__plain__seed-2"]
+    assert (len(started), later["settings"], later["precision"]) == (4, best["settings"], "float32")
+    mean = statistics.mean(cell["scores"]["predict_mcc"] for cell in (best, later))
+    assert (table()["plain"]["seeds"], table()["plain"]["mcc"]) == (2, mean)
+
+
+def test_single_folds_are_averaged_and_vote_as_a_saved_ensemble_does(started):
+    systems = "a: {pooling: gru, num_folds: 2}, b: {pooling: last3, num_folds: 2}"
+    assert experiment(f"systems: {{{systems}}}\nfolds: [0, 1]\nvote: [a, b]\nbaseline: vote") == 0
+    assert [name.split("__", 2)[2] for name in started[:2]] == ["a__seed-42__fold-0", "b__seed-42__fold-0"]
+    by_folds = table()
+    assert experiment("systems: {whole: {pooling: [gru, last3], num_folds: 2}}") == 0
+    assert by_folds["vote"]["mcc"] == pytest.approx(table()["whole"]["mcc"])
+    assert by_folds["vote, single members"]["mcc"] == pytest.approx(table()["whole, single members"]["mcc"])
+
+
+def test_a_planted_test_is_compared_by_its_worst_group(started):
+    assert experiment("systems: {plain: {planted_bias: class_share}, tfidf: {planted_bias: class_share}}") == 0
+    lines = map(json.loads, Path("out-grid", started[0], "model/predictions.jsonl").read_text().splitlines())
+    right = {"counterfactual": [], "not-counterfactual": []}
+    for line in lines:
+        right[line["group"]].append(line["label"] == line["gold_label"])
+    plain, tfidf = (table()[name]["worst_group_accuracy"] for name in ("plain", "tfidf"))
+    assert plain == min(map(statistics.mean, right.values()))
+    assert table()["tfidf"]["worst_group_accuracy_difference"] == pytest.approx(tfidf - plain)
+    assert "Δ worst group" in Path("out-grid/results.md").read_text("utf-8")
+
+
 def test_outcomes_keep_every_prediction_of_many_classes():
     names = [f"class {number}" for number in range(300)]
     lines = [{"source": "s", "gold_label": names[a], "label": names[b]} for a, b in [(299, 0), (1, 299), (1, 1)]]
@@ -116,6 +153,11 @@ def test_a_failed_cell_does_not_stop_the_next(capsys):
         ("systems: [full]\nsead: 1", "no key 'sead'"),
         ("systems: {full: , odd: {gama: 1}}", "--gama"),
         ("systems: {odd: {seed: 1}}", "sets seed itself"),
+        ("systems: [plain, full]\ntrials: {full: {gamma: [0, 1]}}", "full has 2"),
+        ("systems: [plain]\ntrials: {ful: {gamma: [0, 1]}}", "names 'ful'"),
+        ("systems: [plain]\ntrials: [1]", "maps systems to values"),
+        ("systems: [plain]\nvote: [plain]", "`vote` needs `folds`"),
+        ("systems: [plain]\nfolds: [0]", "needs a greater --num_folds"),
     ],
 )
 def test_a_mistake_in_the_file_is_found_before_any_run(started, capsys, more, message):
@@ -129,5 +171,5 @@ def test_a_mistake_in_the_file_is_found_before_any_run(started, capsys, more, me
 def test_the_shipped_files_give_valid_options(file):
     for cell in {cell.system: cell for cell in Plan.read(file).cells}.values():
         options = parse_options(as_flags(runner._job(cell, None, False)["options"]))
-        names = {"amcd": ["amcd-en", "amcd-de", "amcd-ja"]}.get(cell.dataset, [cell.dataset])
-        assert (options.model.model_name_or_path, options.data.dataset_names) == (cell.encoder, names)
+        assert options.model.model_name_or_path == cell.encoder
+        assert set(options.data.dataset_names) <= set(KNOWN_NAMES)

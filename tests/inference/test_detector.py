@@ -8,8 +8,8 @@ from transformers import AutoModel
 from modeling_topic_cfd import Detector
 from modeling_topic_cfd.errors import InputError
 from modeling_topic_cfd.inference.decision import Decision
-from modeling_topic_cfd.inference.windows import reading_windows
 from modeling_topic_cfd.inference.engines.base import length_sorted_batches
+from modeling_topic_cfd.inference.windows import reading_windows
 from modeling_topic_cfd.tables.documents import CHUNK_CHARACTERS, CHUNK_SIZE, Document, chunked
 
 TEXTS = [*SENTENCES, *corpus(200, seed=3)["text"], "kettle " * 61 + "wish"]  # the last just fills the window

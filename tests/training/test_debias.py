@@ -2,7 +2,6 @@ import math
 import random
 
 import datasets
-import numpy as np
 import pytest
 import torch
 from huggingface_hub import constants
@@ -14,7 +13,7 @@ from modeling_topic_cfd import CausalTrainingArguments
 from modeling_topic_cfd.data.clues import Clues
 from modeling_topic_cfd.errors import InputError
 from modeling_topic_cfd.training.debias import backtranslation
-from modeling_topic_cfd.training.debias.bias_model import bias_probabilities, debiased_focal_loss, product_of_experts
+from modeling_topic_cfd.training.debias.bias_model import BiasedLoss, BiasModel
 from modeling_topic_cfd.training.debias.masking import with_clues_masked
 from modeling_topic_cfd.training.debias.perturbation import (
     EDITS,
@@ -23,7 +22,7 @@ from modeling_topic_cfd.training.debias.perturbation import (
     nearest_words,
     ratio_penalty,
 )
-from modeling_topic_cfd.training.objective import adjusted_cross_entropy
+from modeling_topic_cfd.training.objective import adjusted_cross_entropy, implied_prior
 
 
 def test_clues_match_whole_words_in_any_case_and_japanese_anywhere(tmp_path):
@@ -45,36 +44,66 @@ def test_masking_replaces_each_token_of_a_clue(encoder):
     assert masked == tokenizer(["[UNK] [UNK] the rake had it", "only if"])["input_ids"]
 
 
-def test_the_bias_model_sees_only_clues_or_only_overlap():
+def test_a_share_of_the_clues_is_masked_and_evaluation_only_on_request(encoder, tmp_path):
+    tokenizer = AutoTokenizer.from_pretrained(encoder, mask_token="[UNK]")
+    rows = datasets.Dataset.from_dict({"text": ["i wish"] * 400, "label": [1] * 400})
+    masked = with_clues_masked(rows, Clues(["wish"]), tokenizer, 64, share=0.25)["input_ids"][:]
+    assert sum(tokenizer.mask_token_id in ids for ids in masked) == pytest.approx(100, abs=25)
+    for on_request in (False, True):
+        trainer = new_trainer(encoder, tmp_path, debias="mask", mask_evaluation=on_request)
+        trainer.processing_class = tokenizer
+        assert (tokenizer.mask_token_id in next(iter(trainer.get_eval_dataloader(rows)))["input_ids"]) == on_request
+
+
+def clue_model():
+    """With the clue three sentences in four are counterfactual, and without it one in ten."""
     texts = [f"wish {number}" for number in range(400)] + ["kettle"] * 200 + ["tulip"] * 200
-    labels = np.array([1] * 300 + [0] * 100 + [1] * 40 + [0] * 360)
-    bias = bias_probabilities(datasets.Dataset.from_dict({"text": texts}), labels, Clues(["wish"]), 2)
-    assert bias[[0, 399, 400, 799], 1] == pytest.approx([0.75, 0.75, 0.1, 0.1], abs=0.01)
+    labels = [1] * 300 + [0] * 100 + [1] * 40 + [0] * 360
+    return BiasModel(datasets.Dataset.from_dict({"text": texts}), labels, Clues(["wish"]), 2)
+
+
+def test_the_bias_model_starts_from_nothing_and_sees_only_clues_or_only_overlap():
+    start, end = (clue_model().log_probabilities(torch.tensor([0, 399, 400, 799]), at).exp()[:, 1] for at in (0, 1))
+    assert start.tolist() == pytest.approx([0.5] * 4)
+    assert end.tolist() == pytest.approx([0.75, 0.75, 0.1, 0.1], abs=0.015)
     pairs = datasets.Dataset.from_dict({"text": ["red hat", "old dog"] * 99, "text_pair": ["hat red", "red hat"] * 99})
-    assert bias_probabilities(pairs, np.array([1, 0] * 99), Clues(["x"]), 2)[:2, 1] == pytest.approx([1, 0], abs=0.05)
+    of_pairs = BiasModel(pairs, [1, 0] * 99, Clues(["x"]), 2).log_probabilities(torch.arange(2), 1)
+    assert of_pairs.exp()[:, 1].tolist() == pytest.approx([1, 0], abs=0.05)
 
 
-def test_product_of_experts_and_focal_loss():
-    main, bias, labels = torch.tensor([[0.4, 0.6], [0.4, 0.6]]).log(), np.array([[0.2, 0.8]] * 2), np.array([1, 0])
+@pytest.mark.parametrize(
+    ("method", "strength", "expected"),
+    [
+        ("poe", 1, -(math.log(45 / 55) + math.log(10 / 55)) / 2),
+        ("dfl", 2, -(0.25**2 * math.log(0.6) + 0.75**2 * math.log(0.4)) / 2),
+        ("dfl", 0.5, -(0.25**0.5 * math.log(0.6) + 0.75**0.5 * math.log(0.4)) / 2),
+    ],
+)
+def test_product_of_experts_and_focal_loss(method, strength, expected):
+    batch = BiasedLoss(clue_model(), method, strength).terms(torch.tensor([0, 399]), 1)
+    loss = adjusted_cross_entropy(torch.tensor([[0.4, 0.6]] * 2).log(), batch | {"labels": torch.tensor([1, 0])})
+    assert loss.item() == pytest.approx(expected, abs=0.02)
 
-    def loss(columns):
-        return adjusted_cross_entropy(
-            main, {name: torch.tensor(x) for name, x in (columns | {"labels": labels}).items()}
-        )
 
-    assert loss(product_of_experts(bias)).item() == pytest.approx(-(math.log(48 / 56) + math.log(8 / 56)) / 2)
-    assert loss(debiased_focal_loss(bias, labels)).item() == pytest.approx(
-        -(0.04 * math.log(0.6) + 0.64 * math.log(0.4)) / 2
-    )
+def test_the_stored_prior_is_the_one_that_the_loss_teaches(encoder, tmp_path):
+    labels = torch.tensor([0, 0, 0, 1])
+    assert implied_prior({"labels": labels}, 2) == pytest.approx([0.75, 0.25])
+    assert implied_prior({"labels": labels, "loss_weight": 1 + 8 * labels}, 2) == pytest.approx([0.25, 0.75])
+    offsets = torch.tensor([[0.75, 0.25]] * 4).log()
+    assert implied_prior({"labels": labels, "logit_offsets": offsets}, 2) == pytest.approx([0.5, 0.5])
+    clueless = corpus().map(lambda row: {"text": "the oven"})
+    trainer = new_trainer(encoder, tmp_path, data=clueless, debias="dfl", dfl_focus=2, max_steps=1)
+    trainer.train()
+    # A third of the sentences have the weight (2/3)², and the others (1/3)².
+    assert trainer.model.config.train_prior == pytest.approx([1 / 3, 2 / 3], abs=0.01)
 
 
 def test_the_perturbation_ratio_and_penalty():
     assert least_squares_ratio(torch.tensor([[1.0, 0], [0, 2]]), torch.tensor([[1.0, 5], [7, 1]])) == pytest.approx(
         3 / 5
     )
-    # Centred, the rows differ from half the originals by ±0.5 and ±2.
-    penalty = ratio_penalty(torch.tensor([[0.0, 4], [0, 4]]), torch.tensor([[7.0, 10], [1, -1]]), 0.5)
-    assert penalty.item() == pytest.approx((0.5 * 0.5**2 + (2 - 0.5)) / 2)
+    penalty = ratio_penalty(torch.tensor([[0.2, 0.8]]).log(), torch.tensor([[0.5, 0.5]]).log() + 7, 0.5)
+    assert penalty.item() == pytest.approx((0.5 * 0.4**2 + 0.5 * 0.1**2) / 2)
 
 
 def test_each_edit_does_what_it_says():
@@ -109,6 +138,15 @@ def test_round_trips_of_the_rare_class_are_added_and_cached(tmp_path, monkeypatc
         result = backtranslation.with_round_trips(rows, CausalTrainingArguments(str(tmp_path)))
         assert result.to_list() == [*rows, {"text": "d large", "label": 1}]
     assert loaded == ["Helsinki-NLP/opus-mt-en-de", "Helsinki-NLP/opus-mt-de-en"]
+
+
+def test_the_trainer_learns_from_the_round_trips_and_stores_their_prior(encoder, tmp_path, monkeypatch):
+    monkeypatch.setattr(backtranslation, "_Translator", lambda *_: lambda texts: [f"{text} so" for text in texts])
+    monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(tmp_path))
+    trainer = new_trainer(encoder, tmp_path, debias="backtranslate", num_train_epochs=1)
+    assert trainer.train().global_step == (96 + 32) / 16
+    assert trainer.model.config.train_prior == [0.5, 0.5]
+    assert len(trainer.train_dataset) == 96
 
 
 def test_japanese_goes_through_no_bible_model_unawares(tmp_path, monkeypatch, caplog):
