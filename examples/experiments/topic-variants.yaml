@@ -10,10 +10,17 @@ systems:
   full:
   clue-words: {clues_in_topics: true}
   whole-reviews: {topic_text_file: reviews.jsonl}
+  whole-reviews-lda: {topic_text_file: reviews.jsonl, topic_model: lda}
   averaging-only: {backdoor: true, topic_effect_weight: 0}
   backdoor:
+  backdoor-doubled: {backdoor: true, topic_effect_weight: 2}
   backdoor-clue-words: {backdoor: true, clues_in_topics: true}
+  backdoor-clue-words-50-topics: {backdoor: true, clues_in_topics: true, num_topics: 50}
   backdoor-whole-reviews: {backdoor: true, topic_text_file: reviews.jsonl}
+exclude:
+  - {system: whole-reviews-lda, dataset: subject}
+  - {system: whole-reviews-lda, dataset: clue}
+  - {system: whole-reviews-lda, dataset: class-share}
 seeds: [1, 2, 3]
 settings:
   predict_split: validation

@@ -21,7 +21,7 @@ ROWS = [
 def planted(bias, rows=ROWS, **options):
     splits = dict.fromkeys(("train", "test"), datasets.Dataset.from_list(rows))
     arguments = DataArguments(dataset_name="amcd-en", planted_bias=bias, planted_share=0.9, **options)
-    return with_planted_bias(Corpus(splits, ["no", "yes"]), arguments, Clues(["wish"])).splits
+    return with_planted_bias(Corpus(splits, ["no", "yes"], sources=[], notes=[]), arguments, Clues(["wish"])).splits
 
 
 @pytest.mark.parametrize(
