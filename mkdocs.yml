@@ -55,6 +55,7 @@ nav:
   - How-to guides:
       - Analyse reviews in one command: docs/analyzing.md
       - Detect counterfactuals: docs/detecting.md
+      - Screen large files: docs/screen.md
       - Rank wishes: docs/wishes.md
       - Estimate rates: docs/rates.md
       - Label sentences: docs/labelling-guide.md

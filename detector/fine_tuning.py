@@ -18,7 +18,7 @@ from modeling_topic_cfd.evaluation.significance import paired_test
 
 from .recipe import ordinary_reviews
 from .review_labels import Sentence, with_text
-from .score import logits_for, save_result, scores_of
+from .score import logits_for, run_by, save_result, scores_of
 
 SAMPLE_SIZE = 200
 
@@ -48,7 +48,7 @@ def main() -> None:
     gain = paired_test([after.argmax(1)], [before.argmax(1)], np.array([row["label"] for row in test]), 2)
     result = {"model": options.model, "counterfactuals": sum(row["label"] for row in sample)}
     result |= {"before": scores_of(before, test), "after": scores_of(after, test), "gain": gain}
-    save_result("fine-tuning", {"engine": "torch", options.language: result})
+    save_result("fine-tuning", run_by("torch") | {options.language: result})
 
 
 if __name__ == "__main__":

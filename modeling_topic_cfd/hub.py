@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from huggingface_hub import HfApi
+import huggingface_hub
 
 from .errors import InputError
 
@@ -36,5 +36,5 @@ def files_in(folder: Path, patterns: Iterable[str]) -> list[Path]:
 
 def require_private(repository: str, token: str | None = None) -> None:
     """Asking for a private repository changes nothing about one that exists."""
-    if not HfApi().model_info(repository, token=token).private:
+    if not huggingface_hub.HfApi().model_info(repository, token=token).private:
         raise InputError(f"{repository} exists and is public. Make it private in its settings, or name another.")

@@ -28,6 +28,11 @@ def test_the_open_detector_names_only_sources_that_allow_commercial_use():
     assert corpora == {"written", "en-clothing", "ko-nsmc", "tatoeba-de", "tatoeba-es", "tatoeba-fr", "tatoeba-ja"}
 
 
+def test_the_open_detectors_screen_learns_only_from_those_sources_too():
+    corpora = Recipe.named("open").screen.unlabelled
+    assert {"tatoeba" if name.startswith("tatoeba-") else name for name in corpora} <= FREE_FOR_COMMERCIAL_USE
+
+
 @pytest.mark.parametrize("folder", ready.FOLDERS.values(), ids=ready.FOLDERS)
 def test_the_shipped_weights_carry_their_recipes_terms_and_sources(folder):
     recipe, config = Recipe.named(folder.name), json.loads((folder / ready.SETTINGS_FILE).read_text("utf-8"))["config"]

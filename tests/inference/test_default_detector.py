@@ -23,10 +23,11 @@ SENTENCES = {
 
 def test_it_labels_sentences_in_eight_languages_and_marks_their_spans(users_hub_cache):
     texts = [part for text in SENTENCES for part in ("--text", text)]
-    command = [sys.executable, "-m", "modeling_topic_cfd", "detect", "--engine", "torch", "--format", "jsonl", *texts]
+    command = [sys.executable, "-m", "modeling_topic_cfd", "detect", "--engine", "torch", "--screen", *texts]
     done = run(command, **users_hub_cache)
     rows = list(map(json.loads, done.stdout.splitlines()))
     assert {row["sentence"]: row["label"] == "counterfactual" for row in rows} == SENTENCES
     assert rows[0]["antecedent"]["text"] == "I wish the cord were longer"
     assert rows[2]["consequent"]["text"] == "wäre das Gerät perfekt gewesen"
+    assert (rows[1]["scored_by"], rows[-1]["scored_by"]) == ("screen", "encoder")  # It has no cut-off for Korean.
     assert "ready:open, version 1, whose weights allow commercial use" in done.stderr
