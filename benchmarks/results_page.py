@@ -1,12 +1,13 @@
 """Write docs/results.md from results_page.md.jinja, the files in results and data/published.csv.
 
-python benchmarks/results_page.py
+python benchmarks/results_page.py [out-NAME ...]     (experiments' folders, whose finished runs are stored first)
 
 data/published.csv has figures from the tables of Nguyen and Nguyen 2024.
 """
 
 import csv
 import json
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,15 @@ from typing import Any
 import jinja2
 from common import REPOSITORY, RESULTS
 
-from modeling_topic_cfd.experiments.comparison import Row, difference_cells, finished_results, spread, table_rows
+from modeling_topic_cfd.experiments.comparison import (
+    DIFFERENCE_TITLES,
+    Row,
+    compared_by,
+    compared_runs,
+    difference_cells,
+    spread,
+    table_rows,
+)
 from modeling_topic_cfd.experiments.plan import Plan
 
 PAGE = REPOSITORY / "docs" / "results.md"
@@ -27,9 +36,10 @@ class Experiment:
 
     def __init__(self, name: str) -> None:
         plan = Plan.read(REPOSITORY / "examples" / "experiments" / f"{name}.yaml")
-        results = finished_results(plan, RESULTS / "experiments" / name)
+        lines = map(json.loads, _stored_runs(name).read_text("utf-8").splitlines())
+        results = {line["name"]: line["result"] for line in lines}
         self.name, self.planned, self.finished = name, len(plan.cells), len(results)
-        self.runs, self.rows = list(results.values()), table_rows(plan, results)
+        self.runs, self.rows = compared_runs(plan, results), table_rows(plan, results)
 
     def select(self, **wanted: str) -> list[Row]:
         return [row for row in self.rows if wanted.items() <= row.items()]
@@ -37,6 +47,16 @@ class Experiment:
     def row(self, **wanted: str) -> Row:
         (found,) = self.select(**wanted)
         return found
+
+
+def _stored_runs(name: str) -> Path:
+    return RESULTS / "experiments" / f"{name}.jsonl"
+
+
+def store_runs(folder: Path) -> None:
+    cells = json.loads((folder / "results.json").read_bytes())["cells"]
+    lines = (json.dumps({"name": name, "result": result}) + "\n" for name, result in cells.items())
+    _stored_runs(folder.name.removeprefix("out-")).write_text("".join(lines), encoding="utf-8")
 
 
 def measured(name: str) -> dict[str, Any]:
@@ -62,7 +82,7 @@ def published_mcc() -> dict[tuple[str, ...], str]:
 def table(rows: list[Row], columns: Mapping[str, str], published: Sequence[str] = ()) -> str:
     """`columns` maps keys of the rows to headings. `published` names the paper's encoders to set beside them."""
     theirs, is_compared = published_mcc(), any("mcc_p" in row for row in rows)
-    headings = [*columns.values(), *(["ΔMCC", "p"] if is_compared else [])]
+    headings = [*columns.values(), *([DIFFERENCE_TITLES[compared_by(rows[0])], "p"] if is_compared else [])]
     lines = [[*headings, *(f"Published MCC, {name}" for name in published)]]
     lines.append(["---" if key in _KEYS else "---:" for key in [*columns, *lines[0][len(columns) :]]])
     for row in rows:
@@ -81,4 +101,6 @@ def page() -> str:
 
 
 if __name__ == "__main__":
+    for output in sys.argv[1:]:
+        store_runs(Path(output))
     PAGE.write_text(page(), encoding="utf-8")

@@ -2,11 +2,12 @@
 datasets: [semeval2020]
 encoders: [google-bert/bert-base-cased]
 systems:
-  vote: {pooling: [gru, lstm_gru, last3, last3_pooler]}
   gru: {pooling: gru}
   lstm_gru: {pooling: lstm_gru}
   last3: {pooling: last3}
   last3_pooler: {pooling: last3_pooler}
+folds: [0, 1, 2, 3, 4]
+vote: [gru, lstm_gru, last3, last3_pooler]
 baseline: vote
 metrics: [eval_f1, f1, precision, recall, mcc]
 settings:
