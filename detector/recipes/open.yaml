@@ -26,5 +26,5 @@ screen:
     de: {de-webis-cls: 2500}
     ja: {ja-webis-cls: 4000}
     fr: {fr-webis-cls: 3000}
-    es: {"parallel-mabsa:es": 2200}
+    es: {"parallel-mabsa:es": 4000}
     pt: {pt-b2w: 2500}

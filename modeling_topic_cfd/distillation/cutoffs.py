@@ -13,8 +13,8 @@ from .teacher import Teacher
 
 # With fewer, even a cut-off below all of them would lose more than 2% of new finds.
 LEAST_FINDS = 50
-_ALLOWED_LOSS = 0.01
-# Finds are few, so near misses count too, each by its probability.
+_ALLOWED_LOSS = 0.02
+# Finds are few, so near misses count too, each by its probability. They are lost more easily, which leaves a margin.
 _NEAR_MISS = 0.1
 # At most half of the boundary, so that a sentence which is ruled out always has label 0.
 _HIGHEST_CUTOFF = 0.25

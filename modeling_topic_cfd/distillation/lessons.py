@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
-from torch.nn import functional
 from tqdm.auto import trange
 
 from ..inference.screen.network import Packed
@@ -17,12 +16,13 @@ from ..inference.screen.stored import FAMILIAR, StoredScreen
 from .student import Student, Vocabulary
 from .teacher import Teacher
 
-_FIRST_EPOCHS, _EPOCHS = 3, 6
+_FIRST_EPOCHS, _EPOCHS = 3, 8
 _BATCH_SIZE, _LEARNING_RATE, _WEIGHT_DECAY = 64, 3e-3, 0.05
 _SURE = 2.0  # log-odds beyond which it does not matter how sure the teacher is
+_UNDERESTIMATE_WEIGHT = 4  # too low a score loses a find, and too high a one only costs time
 _PLAIN = -4.0
 # Real sentences are often longer than taught ones, so some are joined to a plain one, which changes no answer.
-_JOINED = 0.3
+_JOINED = 0.15
 _LEAST_SEEN = 2
 
 
@@ -97,7 +97,8 @@ def _trained(student: Student, token_ids: list[list[int]], log_odds: np.ndarray,
     for _ in trange(epochs, desc="Training", unit=" epochs", disable=None):
         for batch in np.array_split(random.permutation(len(token_ids)), batches):
             ids, targets = zip(*map(lesson, batch), strict=True)
-            functional.mse_loss(student(Packed.of(ids)), torch.tensor(targets).float().clamp(max=_SURE)).backward()
+            errors = student(Packed.of(ids)) - torch.tensor(targets).float().clamp(max=_SURE)
+            (errors.square() * torch.where(errors < 0, _UNDERESTIMATE_WEIGHT, 1)).mean().backward()
             optimizer.step()
             schedule.step()
             optimizer.zero_grad()
