@@ -13,8 +13,9 @@ from .teacher import Teacher
 
 # With fewer, even a cut-off below all of them would lose more than 2% of new finds.
 LEAST_FINDS = 50
-_ALLOWED_LOSS = 0.02
-# Finds are few, so near misses count too, each by its probability. They are lost more easily, which leaves a margin.
+# A fixed loss would make the cut-off hang on two or three finds that look like any sentence, at any cost in time.
+_WORTH_OF_FINDS, _MOST_LOST = 10, 0.04  # 1% of the finds is worth 10% of the tokens
+# Finds are few, so near misses count too, each by its probability.
 _NEAR_MISS = 0.1
 # At most half of the boundary, so that a sentence which is ruled out always has label 0.
 _HIGHEST_CUTOFF = 0.25
@@ -29,14 +30,22 @@ def with_cutoffs(screen: StoredScreen, teacher: Teacher, held_out: ByLanguage) -
     for language, texts in held_out.items():
         taught = expit(teacher.log_odds(texts))
         if language in screen.languages and (taught > 0.5).sum() >= LEAST_FINDS:
-            cutoffs[language] = _highest_cutoff(_probabilities(screen, teacher, texts, language), taught)
+            screened = _probabilities(screen, teacher, texts, language)
+            cutoffs[language] = best_cutoff(screened, taught, _lengths(teacher, texts))
     return replace(screen, cutoffs=cutoffs)
 
 
-def _highest_cutoff(screened: np.ndarray, taught: np.ndarray) -> float:
+def best_cutoff(screened: np.ndarray, taught: np.ndarray, lengths: np.ndarray) -> float:
+    """Given each sentence's probability from the screen and from its teacher, and its number of tokens."""
     order = np.argsort(screened)
-    lost = np.cumsum(np.where(taught >= _NEAR_MISS, taught, 0)[order])
-    return min(_HIGHEST_CUTOFF, float(screened[order][np.argmax(lost > _ALLOWED_LOSS * lost[-1])]))
+    finds, tokens = np.where(taught >= _NEAR_MISS, taught, 0)[order], lengths[order]
+    lost, saved = ((np.cumsum(part) - part) / part.sum() for part in (finds, tokens))
+    gains = np.where(lost <= _MOST_LOST, saved - _WORTH_OF_FINDS * lost, -np.inf)
+    return min(_HIGHEST_CUTOFF, float(screened[order][gains.argmax()]))
+
+
+def _lengths(teacher: Teacher, texts: Sequence[str]) -> np.ndarray:
+    return np.array([len(ids) for ids in teacher.engine.tokenize(texts)])
 
 
 def _probabilities(screen: StoredScreen, teacher: Teacher, texts: Sequence[str], language: str) -> np.ndarray:
@@ -58,5 +67,5 @@ class Measurement:
         passed = _probabilities(screen, teacher, texts, language) >= screen.cutoffs[language]
         clue_free = found & np.array([not clues.spans(text) for text in texts])
         counts = (int(chosen.sum()) for chosen in (found, found & passed, clue_free, clue_free & passed))
-        lengths = np.array([len(ids) for ids in teacher.engine.tokenize(texts)])
+        lengths = _lengths(teacher, texts)
         return cls(len(texts), *counts, tokens_passed=float(lengths[passed].sum() / lengths.sum()))

@@ -8,7 +8,7 @@ from ..errors import counted
 # The values of the field `scored_by`. An audited sentence was ruled out by the screen and read by the encoder anyway.
 SCORERS = SCREEN, ENCODER, AUDIT = "screen", "encoder", "audit"
 AUDIT_ONE_IN = 100
-_TOLERATED_LOSS = 0.02
+_TOLERATED_LOSS = 0.03
 _TAIL = 0.025
 
 

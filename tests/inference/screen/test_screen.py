@@ -16,6 +16,7 @@ from support.tiny import SENTENCES, new_model
 
 import modeling_topic_cfd as cfd
 from modeling_topic_cfd import Detector, InputError
+from modeling_topic_cfd.distillation.cutoffs import best_cutoff
 from modeling_topic_cfd.distillation.student import Student, Vocabulary
 from modeling_topic_cfd.hub import SCREEN_FILE
 from modeling_topic_cfd.inference.bulk import processes
@@ -115,6 +116,15 @@ def test_its_topics_are_those_of_the_topic_model(encoder, tokenizer, tmp_path, k
     built.save_pretrained(tmp_path)
     tokenizer.save_pretrained(tmp_path)
     assert LeadingTopics(Checkpoint.open(tmp_path)).of(Packed.of(tokenizer(texts)["input_ids"])) == expected
+
+
+def test_a_cutoff_gives_up_a_find_only_where_that_saves_enough():
+    def cutoff(*stray):
+        """Of a thousand sentences, the screen suspects the last hundred most, and those are finds."""
+        taught = np.isin(np.arange(1000), [*stray, *range(900, 1000)]).astype(float)
+        return round(10_000 * best_cutoff(np.arange(1000) / 10_000, taught, np.ones(1000)))
+
+    assert [cutoff(), cutoff(850), cutoff(500), cutoff(*range(100, 106))] == [900, 850, 900, 100]
 
 
 def test_numpy_computes_what_torch_trained_and_no_sentence_sees_its_neighbour():
