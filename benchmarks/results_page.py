@@ -13,8 +13,11 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+import numpy as np
 from common import REPOSITORY, RESULTS
+from sklearn.metrics import matthews_corrcoef
 
+from modeling_topic_cfd.evaluation.significance import mean_interval
 from modeling_topic_cfd.experiments.comparison import (
     DIFFERENCE_TITLES,
     Row,
@@ -24,10 +27,14 @@ from modeling_topic_cfd.experiments.comparison import (
     spread,
     table_rows,
 )
+from modeling_topic_cfd.experiments.finished_runs import CellResult, unpacked_outcomes
 from modeling_topic_cfd.experiments.plan import Plan
 
 PAGE = REPOSITORY / "docs" / "results.md"
 _HERE = Path(__file__).parent
+_MAIN_SETS = ("amcd-en", "amcd-de", "amcd-ja", "semeval2020", "mrpc", "clipeval")
+_MAIN_SYSTEMS = ("plain", "dfl", "poe", "backtranslate", "mask", "perturb", "full")
+_HUB_NAMES = {"mBERT": "google-bert/bert-base-multilingual-cased", "XLM-R": "FacebookAI/xlm-roberta-base"}
 _KEYS = ("dataset", "test_set", "encoder", "system")
 
 
@@ -89,6 +96,42 @@ def table(rows: list[Row], columns: Mapping[str, str], published: Sequence[str] 
         cells = [str(row[key]) if key in (*_KEYS, "seeds") else spread(row, key) for key in columns]
         cells += difference_cells(row) if is_compared else []
         lines.append(cells + [theirs.get((row["dataset"], row["test_set"], x, row["system"]), "") for x in published])
+    return _markdown(lines)
+
+
+def main_table(runs: list[CellResult]) -> str:
+    """The paper's table 2, by MCC. Each cell has its figure, and in bold ours where we ran that encoder."""
+    theirs = published_mcc()
+    lines = [["Encoder", "System", *_MAIN_SETS], ["---", "---", *["---:"] * len(_MAIN_SETS)]]
+    for encoders in (("mBERT", "BERT"), ("XLM-R", "RoBERTa")):
+        for system in _MAIN_SYSTEMS:
+            cells = [" / ".join(encoders), system]
+            for name in _MAIN_SETS:
+                published = next(filter(None, (theirs.get((name, name, one, system)) for one in encoders)), "")
+                wanted = {"dataset": name, "encoder": _HUB_NAMES[encoders[0]], "system": system}
+                ours = [run for run in runs if wanted.items() <= run.items()]
+                cells.append(published + (f", **{mean_with_interval(ours, name)}**" if ours else ""))
+            lines.append(cells)
+    return _markdown(lines)
+
+
+def mean_with_interval(runs: list[CellResult], test_set: str) -> str:
+    gold, predicted = zip(*(unpacked_outcomes(run["outcomes"][test_set]) for run in runs), strict=True)
+    low, high = (percent(end, 1) for end in mean_interval(predicted, gold[0], len(runs[0]["labels"]), "mcc"))
+    return f"{percent(float(np.mean([matthews_corrcoef(gold[0], one) for one in predicted])), 1)} ({low} to {high})"
+
+
+def held_out_macro_f1(ensemble: CellResult, pooling: str) -> str:
+    """The mean and the range over the folds. The other class's F1 follows from the accuracy and this class's F1."""
+    found = []
+    for scores in (scores for name, scores in ensemble["members"].items() if name.rpartition("-")[0] == pooling):
+        f1, wrong = scores["eval_f1"], 1 - scores["eval_accuracy"]
+        true_negatives = 1 - wrong - wrong * f1 / (2 * (1 - f1))
+        found.append((f1 + 2 * true_negatives / (2 * true_negatives + wrong)) / 2)
+    return "{} ({} to {})".format(*(percent(float(of(found)), 1) for of in (np.mean, np.min, np.max)))
+
+
+def _markdown(lines: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
@@ -97,7 +140,8 @@ def page() -> str:
     environment.filters["difference"] = lambda row: difference_cells(row)[0]
     environment.filters["percent"] = percent
     template = environment.from_string((_HERE / "results_page.md.jinja").read_text("utf-8"))
-    return template.render(experiment=Experiment, measured=measured, over_models=over_models, table=table)
+    helpers = (measured, over_models, table, main_table, held_out_macro_f1)
+    return template.render(experiment=Experiment, **{helper.__name__: helper for helper in helpers})
 
 
 if __name__ == "__main__":

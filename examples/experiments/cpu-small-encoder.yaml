@@ -1,4 +1,4 @@
-# Every system on a small encoder, in and out of domain, at a size that suits a CPU.
+# The model and its ablations on a small encoder, in and out of domain, at a size that suits a CPU.
 datasets:
   amcd-en: {test_dataset_name: [amcd-en, semeval2020]}
 encoders: [sentence-transformers/all-MiniLM-L6-v2]
@@ -10,11 +10,6 @@ systems:  # bf16 covers scoring too. Leave it out on a processor without bfloat1
   no-topics:
   lda:
   pfa:
-  mask:
-  backtranslate: {bf16: true}
-  poe:
-  dfl:
-  perturb: {bf16: true}
   tfidf: {bf16: true}
 seeds: [1, 2, 3]
 settings:

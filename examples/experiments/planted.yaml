@@ -10,6 +10,7 @@ systems:
   no-intervention:
   no-deconfounding:
   no-topics:
+  backdoor:
   mask:
   backtranslate: {translation_model: google-t5/t5-small, back_translation_model: google/flan-t5-base}
   poe:
