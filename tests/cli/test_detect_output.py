@@ -55,6 +55,7 @@ def test_the_summary_accounts_for_every_row(checkpoint, trained, capsys):
         **{"topic_words": trained.topic_words(10), "input": "reviews.csv", "text_column": "review"},
         **{"languages": Counter({row["row"]: row["detected_language"] for row in rows}.values())},
         **{"kept_columns": ["id"], "only_counterfactuals": False},
+        **{"scored_by": {}, "audit_finds": 0, "finds_lost": None},
         **{"documents": 10, "sentences": 20, "counterfactuals": len(found), "rows_written": 20},
         **{"empty_rows": {"count": 1, "rows": [3]}, "unreadable_rows": {"count": 1, "rows": [5]}},
     }

@@ -115,7 +115,7 @@ def test_saved_scores_keep_their_engine_until_another_is_named(checkpoint, timed
 
 
 def test_another_process_takes_the_first_ones_engine(checkpoint, timed, monkeypatch):
-    requests, answers = iter(["int8", processes._STOP]), []
+    requests, answers = iter([("int8", False), processes._STOP]), []
     monkeypatch.setattr(processes, "_receive", lambda process: next(requests))
     monkeypatch.setattr(processes, "_send", lambda message, process: answers.append(message))
     monkeypatch.setattr(processes.Processes, "__init__", lambda self: vars(self).update(count=1, index=1))
