@@ -11,7 +11,7 @@ import random
 import statistics
 import tempfile
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -94,12 +94,12 @@ class Benchmark:
             output=self.folder / "found.csv",
             detector=detector,
         )
-        spent: Counter[str] = Counter()
+        spent: dict[str, float] = defaultdict(float)
         with ExitStack() as patches:
             for stage, (owner, name) in places.items():
                 patches.enter_context(patch.object(owner, name, _counting(getattr(owner, name), spent, stage)))
             total = _seconds(job.detect_in_bulk, options)
-        spent["reading, writing and the rest"] = total - spent.total()
+        spent["reading, writing and the rest"] = total - sum(spent.values())
         return {stage: round(seconds / total, 4) for stage, seconds in spent.items()}
 
     def _detect(self, reviews: list[str]) -> Result:
@@ -137,7 +137,7 @@ def _seconds(function: Callable[..., Any], *arguments: Any, **options: Any) -> f
     return time.perf_counter() - started
 
 
-def _counting(function: Callable[..., Any], spent: Any, stage: str) -> Callable[..., Any]:
+def _counting(function: Callable[..., Any], spent: dict[str, float], stage: str) -> Callable[..., Any]:
     def wrapper(*arguments: Any) -> Any:
         started = time.perf_counter()
         result = function(*arguments)

@@ -66,6 +66,10 @@ class Measurement:
         found, clues = teacher.log_odds(texts) > 0, Clues.load(None)
         passed = _probabilities(screen, teacher, texts, language) >= screen.cutoffs[language]
         clue_free = found & np.array([not clues.spans(text) for text in texts])
-        counts = (int(chosen.sum()) for chosen in (found, found & passed, clue_free, clue_free & passed))
+        finds, kept, clue_free_finds, clue_free_kept = (
+            int(chosen.sum()) for chosen in (found, found & passed, clue_free, clue_free & passed)
+        )
         lengths = _lengths(teacher, texts)
-        return cls(len(texts), *counts, tokens_passed=float(lengths[passed].sum() / lengths.sum()))
+        return cls(
+            len(texts), finds, kept, clue_free_finds, clue_free_kept, float(lengths[passed].sum() / lengths.sum())
+        )

@@ -100,9 +100,8 @@ class Plan:
             raise InputError("`settings` maps options to values, and `exclude` lists entries like {system: mask}.")
         cells: dict[str, Cell] = {}
         # Folds come first, so that all systems have one before any has two.
-        for fold, dataset, encoder, system, seed in itertools.product(
-            folds or [None], datasets, encoders, systems, seeds
-        ):
+        turns: list[int | None] = [*folds] or [None]
+        for fold, dataset, encoder, system, seed in itertools.product(turns, datasets, encoders, systems, seeds):
             position = {"dataset": dataset, "encoder": encoder, "system": system}
             if any(rule.items() <= position.items() for rule in excluded):
                 continue
@@ -159,7 +158,7 @@ def _trials(given: Settings, systems: list[str]) -> dict[str, list[Settings]]:
         raise InputError(f"the experiment sets {min(reserved)} itself. Leave it out.")
     trials = {}
     for system in (name for name in systems if name != TFIDF):
-        grid = grids.get(system, grids.get(_OTHERS, {}))
+        grid = grids.get(system) or grids.get(_OTHERS) or {}
         trials[system] = [dict(zip(grid, row, strict=True)) for row in itertools.product(*map(_listed, grid.values()))]
     if len(counts := {len(own): system for system, own in trials.items()}) > 1:
         found = ", ".join(f"{system} has {count}" for count, system in counts.items())

@@ -70,7 +70,8 @@ class Summary(Counts):
     @property
     def warnings(self) -> list[str]:
         """Reasons to think that counterfactuals were missed."""
-        return [*filter(None, [unmeasured_warning(self.languages, self.origin), self.audit and self.audit.warning])]
+        found = [unmeasured_warning(self.languages, self.origin), self.audit.warning if self.audit else None]
+        return [warning for warning in found if warning]
 
     def as_json(self) -> dict[str, Any]:
         finds_lost = self.audit.finds_lost._asdict() if self.audit else None

@@ -47,8 +47,8 @@ def start_topics(
         texts = _texts_in(args.topic_text_file)
         token_ids = tokenizer(texts, truncation=True, max_length=model.config.max_input_length)["input_ids"]
         learned_from = TopicCorpus([*corpus.token_ids, *token_ids], [*corpus.texts, *texts], corpus.clues)
-    options = {"steps": args.topic_pretrain_steps, "kl_weight": args.kl_weight, "refit": args.refit_topics}
-    fit_topics(model, learned_from, tokenizer, seed=args.seed, **options)
+    steps, refit = args.topic_pretrain_steps, args.refit_topics
+    fit_topics(model, learned_from, tokenizer, seed=args.seed, steps=steps, kl_weight=args.kl_weight, refit=refit)
     if model.backdoor is not None:
         fit_backdoor(model.backdoor, corpus.proportions(model.topic_model), np.array(labels), args.topic_effect_weight)
 

@@ -23,7 +23,8 @@ def test_the_command_line_page_has_exactly_the_commands_and_their_flags(capsys):
     # The options of `train` have a page of their own.
     commands = set(re.findall(r"^    (\w+)", help_of(capsys), re.MULTILINE)) - {"train"}
     assert documented == {
-        command: set(re.findall(r"^  (--[a-z-]+)", help_of(capsys, command), re.MULTILINE)) for command in commands
+        command: set(re.findall(r"(?:^  |(?<=screen, ))(--[a-z-]+)", help_of(capsys, command), re.MULTILINE))
+        for command in commands
     }
 
 
