@@ -11,9 +11,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "Find and rank what reviews wish for, and write a folder with a report and a workbook. "
         "Run again, after an interruption or with more reviews, it scores only the texts that are new."
     )
-    reading = parser.add_argument_group("input")
-    reading.add_argument("file", nargs="+", help="Excel, CSV, JSON, Parquet or text; several, a pattern or a folder")
-    detect.add_reading_options(reading)
+    detect.add_input_files(parser)
 
     writing = parser.add_argument_group("output")
     writing.add_argument(

@@ -51,6 +51,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(command=detect)
 
 
+def add_input_files(parser: argparse.ArgumentParser) -> None:
+    """For a command that reads only files."""
+    reading = parser.add_argument_group("input")
+    reading.add_argument("file", nargs="+", help="Excel, CSV, JSON, Parquet or text; several, a pattern or a folder")
+    add_reading_options(reading)
+
+
 def add_reading_options(reading: argparse._ArgumentGroup) -> None:
     reading.add_argument(
         "--text-column",

@@ -13,9 +13,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "Teach a tiny network to rule out what a model would not find, and save it in the model's folder. "
         "`detect` and `analyze` then use it. The texts need no labels, and should be like those that you will analyse."
     )
-    reading = parser.add_argument_group("input")
-    reading.add_argument("file", nargs="+", help="Excel, CSV, JSON, Parquet or text; several, a pattern or a folder")
-    detect.add_reading_options(reading)
+    detect.add_input_files(parser)
     model = parser.add_argument_group("model")
     model.add_argument("--model", type=output_commands.user_path, required=True, help="a trained model's folder")
     model.add_argument(

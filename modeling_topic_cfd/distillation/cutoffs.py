@@ -30,8 +30,8 @@ def with_cutoffs(screen: StoredScreen, teacher: Teacher, held_out: ByLanguage) -
     for language, texts in held_out.items():
         taught = expit(teacher.log_odds(texts))
         if language in screen.languages and (taught > 0.5).sum() >= LEAST_FINDS:
-            screened = _probabilities(screen, teacher, texts, language)
-            cutoffs[language] = best_cutoff(screened, taught, _lengths(teacher, texts))
+            screened, lengths = _screened(screen, teacher, texts, language)
+            cutoffs[language] = best_cutoff(screened, taught, lengths)
     return replace(screen, cutoffs=cutoffs)
 
 
@@ -44,12 +44,12 @@ def best_cutoff(screened: np.ndarray, taught: np.ndarray, lengths: np.ndarray) -
     return min(_HIGHEST_CUTOFF, float(screened[order][gains.argmax()]))
 
 
-def _lengths(teacher: Teacher, texts: Sequence[str]) -> np.ndarray:
-    return np.array([len(ids) for ids in teacher.engine.tokenize(texts)])
-
-
-def _probabilities(screen: StoredScreen, teacher: Teacher, texts: Sequence[str], language: str) -> np.ndarray:
-    return screen.probabilities(teacher.engine.tokenize(texts), language, teacher.checkpoint.config["max_input_length"])
+def _screened(
+    screen: StoredScreen, teacher: Teacher, texts: Sequence[str], language: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each sentence's probability from the screen, and its number of tokens."""
+    token_ids, window = teacher.engine.tokenize(texts), teacher.checkpoint.config["max_input_length"]
+    return screen.probabilities(token_ids, language, window), np.array([len(ids) for ids in token_ids])
 
 
 @dataclass(frozen=True)
@@ -64,12 +64,12 @@ class Measurement:
     @classmethod
     def of(cls, screen: StoredScreen, teacher: Teacher, texts: Sequence[str], language: str) -> Self:
         found, clues = teacher.log_odds(texts) > 0, Clues.load(None)
-        passed = _probabilities(screen, teacher, texts, language) >= screen.cutoffs[language]
+        screened, lengths = _screened(screen, teacher, texts, language)
+        passed = screened >= screen.cutoffs[language]
         clue_free = found & np.array([not clues.spans(text) for text in texts])
         finds, kept, clue_free_finds, clue_free_kept = (
             int(chosen.sum()) for chosen in (found, found & passed, clue_free, clue_free & passed)
         )
-        lengths = _lengths(teacher, texts)
         return cls(
             len(texts), finds, kept, clue_free_finds, clue_free_kept, float(lengths[passed].sum() / lengths.sum())
         )
