@@ -20,6 +20,7 @@ from modeling_topic_cfd.inference.ready.adapter import pack
 from modeling_topic_cfd.model.label_prior import prior_shift
 from modeling_topic_cfd.training.span_predictions import logits_of
 
+from .int8_training import multiply_in_int8
 from .recipe import REFERENCE_PRIOR, Recipe, Stage, calibration_set, own_labels, training_set
 from .topics import fit_subject_topics
 
@@ -71,12 +72,14 @@ def _train(model: Model, tokenizer: PreTrainedTokenizerBase, stage: Stage, data_
         for module in model.backbone.modules():
             if isinstance(module, nn.Dropout):
                 module.p = 0.0
+    if stage.int8:
+        multiply_in_int8(model.backbone)
     if stage.fit_topics:
         written = [row for row in own_labels("written") if stage.repeats(row)]
         fit_subject_topics(model, tokenizer, written)
     topic_words = model.config.topic_word_table
     folder.mkdir(parents=True, exist_ok=True)
-    arguments = CausalTrainingArguments(str(folder), **_EVERY_STAGE | stage.training)
+    arguments = CausalTrainingArguments(str(folder), fast_bf16=not stage.int8, **_EVERY_STAGE | stage.training)
     trainer = CausalTrainer(model, arguments, train_dataset=training_set(stage, data_dir), processing_class=tokenizer)
     trainer.train(resume_from_checkpoint=get_last_checkpoint(folder))
     # The trainer takes both from the mixture, whose class shares are offset and whose text is not all reviews.

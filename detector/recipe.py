@@ -37,6 +37,7 @@ class Stage:
     thin: bool = False
     fit_topics: bool = False
     dropout: bool = True  # in the encoder
+    int8: bool = False  # for the products with frozen weights
 
     def repeats(self, row: Sentence) -> int:
         return 1 if self.rounds is None else self.rounds.get(int(row["round"]), 0)

@@ -1,4 +1,4 @@
-"""Thinning the easy negatives of a source, so that training time goes to the hard sentences."""
+"""Thinning the easy sentences of a source's larger class, so that training time goes to the hard ones."""
 
 import datasets
 import numpy as np
@@ -11,20 +11,21 @@ _EASY_TURNS = 8
 
 
 def passes_over(source: datasets.Dataset, passes: int) -> datasets.Dataset:
-    """Every pass has all the positives and hard negatives, and another eighth of the easy negatives."""
-    easy = np.random.default_rng(0).permutation(_easy_negatives(source))
+    """Every pass has the smaller class, the hard sentences of the larger one, and another eighth of the easy ones."""
+    easy = np.random.default_rng(0).permutation(_easy_sentences(source))
     rest = np.setdiff1d(np.arange(len(source)), easy)
     rows = [np.concatenate([rest, easy[turn % _EASY_TURNS :: _EASY_TURNS]]) for turn in range(passes)]
     return source.select(np.concatenate(rows))
 
 
-def _easy_negatives(source: datasets.Dataset) -> np.ndarray:
-    """Those that a linear model over characters, fitted on the source's other sentences, rejects most surely."""
+def _easy_sentences(source: datasets.Dataset) -> np.ndarray:
+    """Those of which a linear model over characters, fitted on the source's other sentences, is surest."""
     labels = np.array(source["label"][:])
-    negatives = np.flatnonzero(labels == 0)
-    if not len(negatives):
-        return negatives
+    if len(np.unique(labels)) < 2:
+        return np.array([], dtype=int)
+    in_smaller_class = labels != np.bincount(labels).argmax()
+    larger_class = np.flatnonzero(~in_smaller_class)
     features = TfidfVectorizer(analyzer="char", ngram_range=(1, 4), min_df=3).fit_transform(source["text"][:])
     classifier = LogisticRegression(C=10, solver="liblinear", random_state=0)
-    scores = cross_val_predict(classifier, features, labels, cv=3, method="decision_function")
-    return negatives[np.argsort(scores[negatives], kind="stable")[: int(_EASY_SHARE * len(negatives))]]
+    scores = cross_val_predict(classifier, features, in_smaller_class, cv=3, method="decision_function")
+    return larger_class[np.argsort(scores[larger_class], kind="stable")[: int(_EASY_SHARE * len(larger_class))]]

@@ -1,17 +1,21 @@
 # Every labelled sentence there is, so the weights are for non-commercial use.
 origin: {detector: "ready:large", version: 1, license: cc-by-nc-4.0, commercial: false, languages: [en, de, ja, fr, pt, zh, ko, es, nl]}
 encoder: FacebookAI/xlm-roberta-large
-model: {span_head: true, max_input_length: 256, classifier_dropout: 0.0, num_topics: 16, topic_vocab_size: 8000, topic_hidden_size: 64}
+# The lower 16 of its 24 layers, which saves a third of the time in training and in use.
+model:
+  {num_hidden_layers: 16, span_head: true, max_input_length: 256, classifier_dropout: 0.0,
+   num_topics: 16, topic_vocab_size: 8000, topic_hidden_size: 64}
 stages:
   - passes:
-      {amcd-en: 3, amcd-en-ext: 1, amcd-de: 2, amcd-ja: 4, semeval2020: 2, semeval2020-spans: 2,
+      {amcd-en: 4, amcd-en-ext: 1, amcd-de: 3, amcd-ja: 5, semeval2020: 2, semeval2020-spans: 2,
        written: 1, en-clothing: 1, ko-nsmc: 2, tatoeba: 1, webis-cls: 3, en-instruments: 2, pt-b2w: 3, zh-shopping: 4}
     thin: true
     dropout: false
+    int8: true
     fit_topics: true
     training:
-      {lora_rank: 32, lora_from_layer: 10, learning_rate: 4.0e-4, num_train_epochs: 1, warmup_steps: 60, per_device_train_batch_size: 32}
-calibration: [en-clothing, ko-nsmc, webis-cls, en-instruments, pt-b2w, zh-shopping]
+      {lora_rank: 32, lora_from_layer: 7, learning_rate: 4.0e-4, num_train_epochs: 1, warmup_steps: 60, per_device_train_batch_size: 32}
+calibration: [en-clothing, ko-nsmc, pt-b2w, zh-shopping]
 class_prior: 0.04
 screen:
   unlabelled: {en-clothing: 500, en-instruments: 500, en-webis-cls: 500, de-webis-cls: 1000, ja-webis-cls: 1000}
