@@ -1,4 +1,4 @@
-"""The frozen weights' products in 8-bit integers, forwards and backwards. The adapters and all that is saved stay exact."""
+"""Products with frozen weights in 8-bit integers, forwards and backwards. Adapters and saved weights stay exact."""
 
 from functools import partial
 from typing import Any

@@ -14,7 +14,7 @@ stages:
     int8: true
     fit_topics: true
     training:
-      {lora_rank: 32, lora_from_layer: 7, learning_rate: 4.0e-4, num_train_epochs: 1, warmup_steps: 60, per_device_train_batch_size: 32}
+      {lora_rank: 32, lora_from_layer: 7, learning_rate: 4.0e-4, max_steps: 1750, warmup_steps: 60, per_device_train_batch_size: 32}
 calibration: [en-clothing, ko-nsmc, pt-b2w, zh-shopping]
 class_prior: 0.04
 screen:

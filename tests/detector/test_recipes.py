@@ -78,10 +78,12 @@ def test_a_stage_reads_each_round_as_often_as_it_says(tmp_path):
     assert len(read) == 2 * rounds.count(2) > 0
 
 
-def test_thinning_keeps_every_positive_in_each_pass_and_reaches_every_negative_in_eight():
+@pytest.mark.parametrize("smaller", [1, 0])
+def test_thinning_keeps_the_smaller_class_in_each_pass_and_reaches_every_sentence_in_eight(smaller):
     source = corpus(300).add_column("number", list(range(300)))
+    source = source.map(lambda row: {"label": int(row["label"] == smaller)})
     one, eight = passes_over(source, 1), passes_over(source, 8)
-    assert (sum(one["label"]), len(one)) == (100, 100 + 40 + 20)
+    assert (one["label"][:].count(smaller), len(one)) == (100, 100 + 40 + 20)
     assert set(eight["number"]) == set(range(300))
 
 

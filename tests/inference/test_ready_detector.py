@@ -39,7 +39,7 @@ def test_the_shipped_weights_are_whole_in_float16_and_under_the_terms_of_their_c
 @pytest.fixture(scope="module")
 def original(encoder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("lora")
-    model = new_model(encoder, span_head=True, backbone_name="tests/encoder")
+    model = new_model(encoder, span_head=True, backbone_name="tests/encoder", num_hidden_layers=1)  # of its two
     trainer = new_trainer(encoder, folder, model, span_corpus(), lora_rank=2, num_train_epochs=4, reference_prior=0.1)
     trainer.train()
     model.config.origin = {"detector": "ready:tiny", "version": 3, "license": "cc-by-nc-4.0", "commercial": False}
@@ -71,6 +71,9 @@ def test_the_first_use_rebuilds_the_model_and_later_ones_need_nothing(hub_copy, 
     shutil.rmtree(hub_copy)
     assert Detector(engine="torch", threshold=0).detect(SENTENCES) == first
     assert caplog.text.count("Setting up") == 1
+    assert load_file(ready_checkpoint("ready:tiny") + "/model.safetensors").keys() == (
+        load_file(original / "model.safetensors").keys()
+    )
 
 
 @pytest.mark.parametrize(

@@ -63,8 +63,10 @@ def unpack(packed: Path, output: Path) -> None:
     source = _verified_encoder(settings["encoder"])
     # Building a model draws random numbers, which must not shift those of the program that asked for a detector.
     with torch.random.fork_rng(devices=[]):
-        backbone = TopicCausalForSequenceClassification.from_backbone(source).backbone
-        model = TopicCausalForSequenceClassification(TopicCausalConfig.from_dict(settings["config"]), backbone)
+        config = TopicCausalConfig.from_dict(settings["config"])
+        layers = config.encoder_config.num_hidden_layers  # A detector may use only the lower ones.
+        backbone = TopicCausalForSequenceClassification.from_backbone(source, num_hidden_layers=layers).backbone
+        model = TopicCausalForSequenceClassification(config, backbone)
     state = model.state_dict()
     tensors = {key: tensor.float() for key, tensor in load_file(packed / WEIGHTS_FILE).items()}
     for key, tensor in state.items():
