@@ -16,6 +16,7 @@ from huggingface_hub import EvalResult, ModelCardData
 from modeling_topic_cfd.data.named_sets import NAMED_SETS
 from modeling_topic_cfd.evaluation.significance import paired_test
 from modeling_topic_cfd.formats.origin import Origin
+from modeling_topic_cfd.hub import SCREEN_FILE
 from modeling_topic_cfd.inference import ready
 
 from .recipe import FOLDER, Recipe, ordinary_reviews, own_labels
@@ -32,11 +33,13 @@ class Shipped:
     origin: Origin
     config: dict[str, Any]
     results: Result
+    has_screen: bool
 
     @classmethod
     def in_folder(cls, folder: Path) -> Self:
         config = json.loads((folder / ready.SETTINGS_FILE).read_text("utf-8"))["config"]
-        return cls(Recipe.named(folder.name), Origin(**config["origin"]), config, measured(folder.name))
+        recipe, has_screen = Recipe.named(folder.name), (folder / SCREEN_FILE).exists()
+        return cls(recipe, Origin(**config["origin"]), config, measured(folder.name), has_screen)
 
     def metadata(self) -> str:
         results = [
@@ -107,7 +110,8 @@ def cards() -> dict[Path, str]:
     shipped = {folder: Shipped.in_folder(folder) for folder in ready.FOLDERS.values()}
     own_card, overview = map(environment.get_template, ("detector_card.md.jinja", "model_card.md.jinja"))
     written = {folder / ready.CARD_FILE: own_card.render(detector=detector) for folder, detector in shipped.items()}
-    return written | {FOLDER.parent / "model_card.md": overview.render(detectors=list(shipped.values()))}
+    default_first = sorted(shipped.values(), key=lambda detector: detector.origin.detector != ready.DEFAULT)
+    return written | {FOLDER.parent / "model_card.md": overview.render(detectors=default_first)}
 
 
 if __name__ == "__main__":

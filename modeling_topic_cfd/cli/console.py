@@ -9,7 +9,7 @@ from ..errors import InputError
 
 USER_ERROR = 2
 INTERRUPTED = 130
-MODEL_HELP = "a ready detector (default: ready:open), or a trained model's folder or Hub name"
+MODEL_HELP = "ready:open (the default), ready:large (non-commercial), or a trained model's folder or Hub name"
 
 
 def run_command(command: Callable[[], None]) -> int:

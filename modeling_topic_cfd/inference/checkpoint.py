@@ -97,7 +97,7 @@ def ready_checkpoint(name: str = ready.DEFAULT) -> str:
     The first call on a machine downloads the encoder and builds the folder. Later calls need no network.
 
     Args:
-        name: Such as `"ready:open"`.
+        name: `"ready:open"`, or `"ready:large"`, which is for non-commercial use only.
 
     Raises:
         InputError: If there is no such detector, or its encoder cannot be downloaded.

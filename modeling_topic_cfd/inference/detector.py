@@ -33,7 +33,7 @@ class Detector:
 
     Args:
         model: A ready detector, a checkpoint's folder, or its name on the Hub. Code in the checkpoint is never run.
-            The default is `"ready:open"`, which anyone may use.
+            The default is `"ready:open"`, which anyone may use. `"ready:large"` is for non-commercial use only.
         engine: `"torch"`, `"onnx"`, `"int8"`, or `"auto"` for the fastest that is installed and faithful to this model.
             That is found by a short timing, once for each model and machine.
         threshold: With two classes, give label 1 from this probability on. By default the most probable label wins.

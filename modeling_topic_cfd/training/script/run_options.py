@@ -31,7 +31,7 @@ _COMMA_SEPARATED = (
 class ModelArguments:
     """Options left out keep the value of the checkpoint, or for a new model that of TopicCausalConfig."""
 
-    model_name_or_path: str | None = option(None, "An encoder, one of our checkpoints, or ready:open.")
+    model_name_or_path: str | None = option(None, "An encoder, one of our checkpoints, ready:open or ready:large.")
     model_revision: str | None = option(None, "Its branch, tag or commit on the Hub.")
     cache_dir: str | None = option(None, "Where to keep downloaded models.")
     max_seq_length: int | None = option(None, "Longer texts are cut to this many tokens. Default: 512.")
