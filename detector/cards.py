@@ -32,14 +32,15 @@ class Shipped:
     recipe: Recipe
     origin: Origin
     config: dict[str, Any]
-    results: Result
+    results: Result  # empty until it is scored
     has_screen: bool
 
     @classmethod
     def in_folder(cls, folder: Path) -> Self:
         config = json.loads((folder / ready.SETTINGS_FILE).read_text("utf-8"))["config"]
         recipe, has_screen = Recipe.named(folder.name), (folder / SCREEN_FILE).exists()
-        return cls(recipe, Origin(**config["origin"]), config, measured(folder.name), has_screen)
+        results = measured(folder.name) if (RESULTS / f"{folder.name}.json").exists() else {}
+        return cls(recipe, Origin(**config["origin"]), config, results, has_screen)
 
     def metadata(self) -> str:
         results = [
@@ -52,7 +53,7 @@ class Shipped:
                 metric_type=kind,
                 metric_value=scores["own_prior"][key],
             )
-            for name, scores in self.results["public_sets"].items()
+            for name, scores in self.results.get("public_sets", {}).items()
             for kind, key in (("matthews_correlation", "mcc"), ("f1", "f1"))
         ]
         return ModelCardData(
@@ -64,7 +65,7 @@ class Shipped:
             pipeline_tag="text-classification",
             base_model=self.recipe.encoder,
             tags=["topic-cfd", "counterfactual-detection"],
-            eval_results=results,
+            eval_results=results or None,
         ).to_yaml()
 
 
