@@ -15,7 +15,7 @@ stages:
     fit_topics: true
     training:
       {lora_rank: 32, lora_from_layer: 7, learning_rate: 4.0e-4, max_steps: 1750, warmup_steps: 60, per_device_train_batch_size: 32}
-calibration: [en-clothing]
+calibration: [en-clothing, en-instruments, webis-cls, ko-nsmc, pt-b2w, zh-shopping]
 class_prior: 0.04
 screen:
   unlabelled: {en-clothing: 500, en-instruments: 500, en-webis-cls: 500, de-webis-cls: 1000, ja-webis-cls: 1000}
