@@ -84,8 +84,6 @@ def _train(model: Model, tokenizer: PreTrainedTokenizerBase, stage: Stage, data_
     trainer.train(resume_from_checkpoint=get_last_checkpoint(folder))
     # The trainer takes both from the mixture, whose class shares are offset and whose text is not all reviews.
     model.config.train_prior, model.config.topic_word_table = REFERENCE_PRIOR, topic_words
-    if stage.int8:  # It is measured after the adapters are merged, which the 8-bit copies of the weights have missed.
-        model.config.top_log_odds = None
     trainer.save_model()
     trainer.save_state()
 

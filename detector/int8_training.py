@@ -54,5 +54,7 @@ class _Linear(torch.autograd.Function):
 
 
 def _forward(layer: nn.Linear, products: dict[str, _Product], inputs: torch.Tensor) -> torch.Tensor:
+    if not layer.training:  # Adapters may have been merged into the weights since these were rounded.
+        return nn.Linear.forward(layer, inputs)
     outputs = _Linear.apply(inputs.reshape(-1, inputs.shape[-1]), layer, products)
     return outputs if inputs.dim() == 2 else outputs.view(*inputs.shape[:-1], -1)

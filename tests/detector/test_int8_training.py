@@ -24,3 +24,11 @@ def test_outputs_and_gradients_stay_close_beside_huge_features_and_tiny_tokens()
         errors = (found - expected).norm(dim=-1) / expected.norm(dim=-1)
         assert 1e-4 < errors.min() <= errors.max() < 0.03
     assert torch.equal(rough.weight, exact.weight)
+
+
+def test_predictions_after_training_follow_weights_that_have_changed():
+    layer, inputs = torch.nn.Linear(64, 8).requires_grad_(False), torch.randn(4, 64)
+    multiply_in_int8(layer)
+    layer(inputs)
+    layer.weight += 1
+    assert torch.equal(layer.eval()(inputs), torch.nn.functional.linear(inputs, layer.weight, layer.bias))
