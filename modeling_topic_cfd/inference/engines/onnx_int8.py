@@ -15,6 +15,7 @@ from onnx_ir.passes.common import NameFixPass, RemoveUnusedNodesPass
 from .base import padded_inputs
 from .fidelity import probe_sentences
 from .onnx_engine import EXACT_MODEL, INT8_MODEL, OnnxEngine
+from .onnx_pruning import weights_of
 
 _OUTLIERS = 16
 _SAMPLED_SENTENCES = 16
@@ -49,10 +50,8 @@ def rounded(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _is_encoder_product(node: ir.Node) -> bool:
-    if node.op_type != "MatMul" or "model.backbone" not in node.metadata_props.get("pkg.torch.onnx.name_scopes", ""):
-        return False
-    weight = node.inputs[1]
-    return weight is not None and weight.const_value is not None and weight.const_value.shape.rank() == 2
+    in_encoder = "model.backbone" in node.metadata_props.get("pkg.torch.onnx.name_scopes", "")
+    return in_encoder and weights_of(node) is not None
 
 
 def _sampled(model: ir.Model, values: list[Any], folder: Path) -> list[np.ndarray]:
@@ -88,13 +87,12 @@ def _replace(graph: ir.Graph, products: list[Any], outliers: np.ndarray) -> None
         graph.insert_before(products[0], node)
         return node.outputs[0]
 
-    features, width = products[0].inputs[0], products[0].inputs[1].const_value.shape[0]
-    is_ordinary = np.isin(np.arange(width), outliers, invert=True).astype(np.float32)
+    features, weights = products[0].inputs[0], [np.asarray(weights_of(product)) for product in products]
+    is_ordinary = np.isin(np.arange(len(weights[0])), outliers, invert=True).astype(np.float32)
     large, ordinary = apply("Gather", features, outliers, axis=-1), apply("Mul", features, is_ordinary)
     sizes = apply("Max", apply("ReduceMax", apply("Abs", ordinary), [-1]), _TINY)
     integers = apply("QuantizeLinear", apply("Div", ordinary, sizes), _STEP, _ZERO_POINT)
-    for product in products:
-        weight = product.inputs[1].const_value.numpy()
+    for product, weight in zip(products, weights, strict=True):
         weight_integers, steps = rounded(weight * is_ordinary[:, None])
         sums = apply("MatMulIntegerToFloat", integers, weight_integers, _STEP, steps, _ZERO_POINT, domain=_RUNTIME_OPS)
         result = apply("Add", apply("Mul", sums, sizes), apply("MatMul", large, weight[outliers]))

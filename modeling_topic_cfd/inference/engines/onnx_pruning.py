@@ -26,6 +26,12 @@ def compute_first_token_only(model: ir.Model) -> None:
         _feed_first_token(graph, region)
 
 
+def weights_of(node: ir.Node) -> ir.TensorProtocol | None:
+    """If the node is a product with a constant matrix."""
+    weights = _constant(node.inputs[1]) if node.op_type == "MatMul" else None
+    return weights if weights is not None and weights.shape.rank() == 2 else None
+
+
 def _selects_first_token(node: ir.Node) -> bool:
     if node.op_type != "Gather" or node.attributes.get_int("axis") != _TOKEN_AXIS or not _has_tokens(node.inputs[0]):
         return False
@@ -37,8 +43,7 @@ def _is_tokenwise(node: ir.Node) -> bool:
     if node.op_type not in _TOKENWISE or not _has_tokens(node.outputs[0]):
         return False
     if node.op_type == "MatMul":
-        weight = _constant(node.inputs[1])
-        return weight is not None and weight.shape.rank() == 2
+        return weights_of(node) is not None
     if node.op_type == "LayerNormalization" and node.attributes.get_int("axis", -1) not in (-1, 2):
         return False
     return all(_has_tokens(value) or _is_vector(value) for value in node.inputs if value is not None)
