@@ -9,6 +9,7 @@ import hashlib
 import json
 import random
 import statistics
+import sys
 import tempfile
 import time
 from collections import defaultdict
@@ -19,7 +20,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from common import BASE_ENCODER, RESULTS, measured_command, save_result, write_reviews
+from common import BASE_ENCODER, REPOSITORY, RESULTS, measured_command, save_result, write_reviews
 
 from modeling_topic_cfd import Detector
 from modeling_topic_cfd.inference import detector as detector_module
@@ -115,17 +116,23 @@ class Benchmark:
         }
 
     def _reviews(self, corpus: str) -> list[str]:
-        """The highest hashes first, because screens take their random sentences and cut-offs from the lowest."""
+        """The highest hashes first, because screens take their lessons and cut-offs from the lowest."""
         with gzip.open(self.data_dir / "reviews" / f"{corpus}.jsonl.gz", "rt", encoding="utf-8") as file:
             texts = [json.loads(line)["text"] for line in file]
         return sorted(texts, key=lambda text: hashlib.sha256(text.encode()).digest(), reverse=True)
 
     def _unseen(self, corpus: str, count: int) -> tuple[list[str], list[str]]:
-        """Whole reviews with at least `count` sentences, and those sentences."""
+        """Whole reviews with at least `count` sentences, and those sentences. None has labels for training."""
+        sys.path.append(str(REPOSITORY))  # `detector` is not installed
+        from detector.review_labels import read_labels, text_hash
+
+        labelled = {
+            row["hash"] for path in REPOSITORY.glob(f"detector/labels/*/{corpus}.csv") for row in read_labels(path)
+        }
         reviews: list[str] = []
         sentences: list[str] = []
         for review in self._reviews(corpus):
-            if len(sentences) < count:
+            if len(sentences) < count and text_hash(review) not in labelled:
                 reviews.append(review)
                 sentences += [review[start:end] for start, end in split_sentences(review)]
         return reviews, sentences

@@ -48,6 +48,8 @@ class ScreenRecipe:
     unlabelled: dict[str, int]  # corpora, and how many of their sentences are taught at random
     suspects: dict[str, int]  # for each language, how many more are taught because a first screen suspects them
     cutoffs_on: dict[str, dict[str, int]]  # for each language, corpora and how many of their sentences are read
+    most_read: int | None = None  # sentences of each corpus
+    written_reviews: bool = True  # they stand in for real reviews whose terms the detector does not allow
 
 
 @dataclass(frozen=True)

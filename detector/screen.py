@@ -25,11 +25,12 @@ from .score import run_by, save_result
 
 
 def build_screen(recipe: Recipe, teacher: Teacher, data_dir: Path, held_out: set[str]) -> StoredScreen:
-    lessons, pool = labelled_sentences(recipe, data_dir) + written_reviews(), []
+    lessons, pool = labelled_sentences(recipe, data_dir), []
+    if recipe.screen.written_reviews:
+        lessons += written_reviews()
     for corpus, at_random in recipe.screen.unlabelled.items():
-        sentences = [
-            Sentence(text, language_of(corpus)) for text in sentences_of(corpus, data_dir) if text not in held_out
-        ]
+        texts = islice(sentences_of(corpus, data_dir), recipe.screen.most_read)
+        sentences = [Sentence(text, language_of(corpus)) for text in texts if text not in held_out]
         lessons += sentences[:at_random]
         pool += sentences[at_random:]
     taught = [lesson for lesson in lessons if lesson.language in recipe.screen.cutoffs_on]

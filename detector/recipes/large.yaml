@@ -18,6 +18,9 @@ stages:
 calibration: [en-clothing, en-instruments, webis-cls, ko-nsmc, pt-b2w, zh-shopping]
 class_prior: 0.04
 screen:
-  unlabelled: {en-clothing: 500, en-instruments: 500, en-webis-cls: 500, de-webis-cls: 1000, ja-webis-cls: 1000}
-  suspects: {en: 3000, de: 2000, ja: 3000}
-  cutoffs_on: {en: {}, de: {}, ja: {ja-webis-cls: 1500}}
+  written_reviews: false
+  # The end of each corpus is left unread for benchmarks/overnight.py.
+  most_read: 30000
+  unlabelled: {en-clothing: 0, en-instruments: 300, en-webis-cls: 500, de-webis-cls: 700, ja-webis-cls: 700}
+  suspects: {en: 1500, de: 1200, ja: 2000}
+  cutoffs_on: {en: {en-instruments: 500}, de: {}, ja: {ja-webis-cls: 1500}}
