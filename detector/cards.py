@@ -16,7 +16,6 @@ from huggingface_hub import EvalResult, ModelCardData
 from modeling_topic_cfd.data.named_sets import NAMED_SETS
 from modeling_topic_cfd.evaluation.significance import paired_test
 from modeling_topic_cfd.formats.origin import Origin
-from modeling_topic_cfd.hub import SCREEN_FILE
 from modeling_topic_cfd.inference import ready
 
 from .recipe import FOLDER, Recipe, ordinary_reviews, own_labels
@@ -32,15 +31,12 @@ class Shipped:
     recipe: Recipe
     origin: Origin
     config: dict[str, Any]
-    results: Result  # empty until it is scored
-    has_screen: bool
+    results: Result
 
     @classmethod
     def in_folder(cls, folder: Path) -> Self:
         config = json.loads((folder / ready.SETTINGS_FILE).read_text("utf-8"))["config"]
-        recipe, has_screen = Recipe.named(folder.name), (folder / SCREEN_FILE).exists()
-        results = measured(folder.name) if (RESULTS / f"{folder.name}.json").exists() else {}
-        return cls(recipe, Origin(**config["origin"]), config, results, has_screen)
+        return cls(Recipe.named(folder.name), Origin(**config["origin"]), config, measured(folder.name))
 
     def metadata(self) -> str:
         results = [
@@ -53,7 +49,7 @@ class Shipped:
                 metric_type=kind,
                 metric_value=scores["own_prior"][key],
             )
-            for name, scores in self.results.get("public_sets", {}).items()
+            for name, scores in self.results["public_sets"].items()
             for kind, key in (("matthews_correlation", "mcc"), ("f1", "f1"))
         ]
         return ModelCardData(
@@ -65,7 +61,7 @@ class Shipped:
             pipeline_tag="text-classification",
             base_model=self.recipe.encoder,
             tags=["topic-cfd", "counterfactual-detection"],
-            eval_results=results or None,
+            eval_results=results,
         ).to_yaml()
 
 

@@ -9,7 +9,7 @@ import pytest
 import torch
 from huggingface_hub import ModelCard, constants
 from safetensors.torch import load_file
-from support.tiny import REPOSITORY, SENTENCES, corpus, new_model, new_trainer, probabilities, span_corpus
+from support.tiny import SENTENCES, corpus, new_model, new_trainer, probabilities, span_corpus
 from transformers import AutoModel, pipeline
 
 from modeling_topic_cfd import Detector, TopicCausalConfig, TopicCausalForSequenceClassification, ready_checkpoint
@@ -33,7 +33,7 @@ def test_the_shipped_weights_are_whole_in_float16_and_under_the_terms_of_their_c
     card = ModelCard.load(ready.FOLDERS[name] / ready.CARD_FILE).data
     assert (config.origin["detector"], config.origin["license"]) == (name, card.license)
     assert card.base_model == settings["encoder"]["name"]
-    assert bool(card.eval_results) == (REPOSITORY / "detector" / "results" / f"{weights.parent.name}.json").exists()
+    assert {result.dataset_name for result in card.eval_results} >= {"amcd-en", "semeval2020"}
 
 
 @pytest.fixture(scope="module")
