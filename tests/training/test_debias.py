@@ -125,7 +125,7 @@ def test_synonyms_are_nearest_neighbours(tokenizer):
 def test_round_trips_of_the_rare_class_are_added_and_cached(tmp_path, monkeypatch):
     loaded = []
 
-    def translator(name, source, target, device):
+    def translator(name, source, target, device, dtype):
         loaded.append(name)
         return lambda texts: [
             text.upper() if target == "de" else text.lower().replace("big", "large") for text in texts
@@ -138,6 +138,16 @@ def test_round_trips_of_the_rare_class_are_added_and_cached(tmp_path, monkeypatc
         result = backtranslation.with_round_trips(rows, CausalTrainingArguments(str(tmp_path)))
         assert result.to_list() == [*rows, {"text": "d large", "label": 1}]
     assert loaded == ["Helsinki-NLP/opus-mt-en-de", "Helsinki-NLP/opus-mt-de-en"]
+
+
+def test_round_trips_follow_the_precision_of_the_run_whatever_is_cached(tmp_path, monkeypatch):
+    monkeypatch.setattr(backtranslation, "_Translator", lambda *settings: lambda texts: [settings[-1]])
+    monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(tmp_path))
+    rows = datasets.Dataset.from_dict({"text": ["a", "b", "c"], "label": [0, 0, 1]})
+    args = CausalTrainingArguments(str(tmp_path))
+    for bf16, dtype in ((False, "auto"), (True, "bfloat16")):
+        args.bf16 = bf16
+        assert backtranslation.with_round_trips(rows, args)[-1]["text"] == dtype
 
 
 def test_the_trainer_learns_from_the_round_trips_and_stores_their_prior(encoder, tmp_path, monkeypatch):

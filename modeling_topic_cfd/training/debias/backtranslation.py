@@ -4,7 +4,7 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -39,12 +39,11 @@ def with_round_trips(dataset: datasets.Dataset, args: CausalTrainingArguments) -
     rows = [row for row in dataset if row[label] == rare]
     text_columns = [name for name in ("text", "text_pair") if name in dataset.column_names]
     texts = list(dict.fromkeys(row[name] for row in rows for name in text_columns))
+    translate = partial(translated, device=args.device, dtype="bfloat16" if args.bf16 else "auto")
     with args.main_process_first(desc="back-translation"):
-        there = translated(texts, args.source_language, args.pivot_language, args.translation_model, args.device)
+        there = translate(texts, args.source_language, args.pivot_language, args.translation_model)
         model = args.back_translation_model or args.translation_model
-        back = dict(
-            zip(texts, translated(there, args.pivot_language, args.source_language, model, args.device), strict=True)
-        )
+        back = dict(zip(texts, translate(there, args.pivot_language, args.source_language, model), strict=True))
     no_spans = dict.fromkeys({"antecedent", "consequent"} & set(dataset.column_names))
     added = [
         row | no_spans | {name: back[row[name]] for name in text_columns}
@@ -55,15 +54,18 @@ def with_round_trips(dataset: datasets.Dataset, args: CausalTrainingArguments) -
     return datasets.Dataset.from_list([*dataset, *added], features=dataset.features)
 
 
-def translated(texts: Sequence[str], source: str, target: str, model: str | None, device: Any) -> list[str]:
+def translated(
+    texts: Sequence[str], source: str, target: str, model: str | None, device: Any, dtype: str = "auto"
+) -> list[str]:
     """Each sentence is cached as it is done, so no run translates it again. The default model is OPUS-MT."""
     name = model or _DEFAULT_MODELS.get((source, target), f"Helsinki-NLP/opus-mt-{source}-{target}")
     if name in _BIBLE_MODELS:
         logger.warning(f"{name} was trained on Bible text, and garbles any other. Use the default model for ja.")
     identity = str(Path(name).resolve()) if Path(name).is_dir() else name
+    identity += "" if dtype == "auto" else f" in {dtype}"
     folder = Path(constants.HF_ASSETS_CACHE) / "topic-cfd" / "translations"
     folder.mkdir(parents=True, exist_ok=True)
-    load = cache(lambda: _Translator(name, source, target, device))
+    load = cache(lambda: _Translator(name, source, target, device, dtype))
     files = {
         text: folder / f"{xxhash.xxh3_128_hexdigest(json.dumps([identity, source, target, text]).encode())}.json"
         for text in texts
@@ -79,10 +81,10 @@ def translated(texts: Sequence[str], source: str, target: str, model: str | None
 
 
 class _Translator:
-    def __init__(self, name: str, source: str, target: str, device: Any) -> None:
+    def __init__(self, name: str, source: str, target: str, device: Any, dtype: str) -> None:
         try:
             self.tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            self.model = AutoModelForSeq2SeqLM.from_pretrained(name, trust_remote_code=False).to(device)
+            self.model = AutoModelForSeq2SeqLM.from_pretrained(name, dtype=dtype, trust_remote_code=False).to(device)
         except (OSError, ValueError, ImportError) as error:
             raise InputError(
                 f"The translation model {name} cannot be loaded: {first_line(error)}.\n"
