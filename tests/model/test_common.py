@@ -52,7 +52,9 @@ def test_it_survives_shards_a_state_dict_a_copy_and_a_pickle(model, batch, tmp_p
         copy.deepcopy(model),
         torch.load(io.BytesIO(pickled.getvalue()), weights_only=False),
     ):
-        assert_close(other(**batch).to_tuple(), model(**batch).to_tuple(), atol=0, rtol=0)
+        assert_close(other.state_dict(), model.state_dict(), atol=0, rtol=0)
+        # On some processors the rounding depends on how a file aligns the weights.
+        assert_close(other(**batch).to_tuple(), model(**batch).to_tuple())
 
 
 @pytest.mark.parametrize("options", VARIANTS)
