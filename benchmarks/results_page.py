@@ -99,6 +99,19 @@ def table(rows: list[Row], columns: Mapping[str, str], published: Sequence[str] 
     return _markdown(lines)
 
 
+def side_by_side(rows: list[Row], columns: Mapping[str, tuple[str, str]]) -> str:
+    """A line for each system. `columns` maps headings to a data set and a key of its rows, or "difference"."""
+    lines = [["System", *columns], ["---", *["---:"] * len(columns)]]
+    for system in dict.fromkeys(row["system"] for row in rows):
+        own = {row["dataset"]: row for row in rows if row["system"] == system}
+        cells = [
+            difference_cells(own.get(dataset, {}))[0] if key == "difference" else spread(own.get(dataset, {}), key)
+            for dataset, key in columns.values()
+        ]
+        lines.append([system, *cells])
+    return _markdown(lines)
+
+
 def main_table(runs: list[CellResult]) -> str:
     """The paper's table 2, by MCC. Each cell has its figure, and in bold ours where we ran that encoder."""
     theirs = published_mcc()
@@ -122,13 +135,14 @@ def mean_with_interval(runs: list[CellResult], test_set: str) -> str:
 
 
 def held_out_macro_f1(ensemble: CellResult, pooling: str) -> str:
-    """The mean and the range over the folds. The other class's F1 follows from the accuracy and this class's F1."""
+    """The mean and any range over the folds. The other class's F1 follows from the accuracy and this class's F1."""
     found = []
     for scores in (scores for name, scores in ensemble["members"].items() if name.rpartition("-")[0] == pooling):
         f1, wrong = scores["eval_f1"], 1 - scores["eval_accuracy"]
         true_negatives = 1 - wrong - wrong * f1 / (2 * (1 - f1))
         found.append((f1 + 2 * true_negatives / (2 * true_negatives + wrong)) / 2)
-    return "{} ({} to {})".format(*(percent(float(of(found)), 1) for of in (np.mean, np.min, np.max)))
+    form = "{} ({} to {})" if len(found) > 1 else "{}"
+    return form.format(*(percent(float(of(found)), 1) for of in (np.mean, np.min, np.max)))
 
 
 def _markdown(lines: list[list[str]]) -> str:
@@ -140,7 +154,7 @@ def page() -> str:
     environment.filters["difference"] = lambda row: difference_cells(row)[0]
     environment.filters["percent"] = percent
     template = environment.from_string((_HERE / "results_page.md.jinja").read_text("utf-8"))
-    helpers = (measured, over_models, table, main_table, held_out_macro_f1)
+    helpers = (measured, over_models, table, side_by_side, main_table, held_out_macro_f1)
     return template.render(experiment=Experiment, **{helper.__name__: helper for helper in helpers})
 
 

@@ -3,7 +3,7 @@ datasets:
   subject: {dataset_name: [amcd-en, semeval2020], planted_bias: subject}
 encoders: [FacebookAI/xlm-roberta-base]
 systems: [plain, backdoor]
-seeds: [1, 2]
+seeds: [1]
 settings:
   planted_size: 1000
   max_seq_length: 128

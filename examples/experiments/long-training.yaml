@@ -1,7 +1,6 @@
 # The paper's 50 epochs, in which a model learns its training data by heart. On validation sentences alone.
 datasets:
   subject: {dataset_name: [amcd-en, semeval2020], planted_bias: subject, planted_size: 1200}
-  clue: {dataset_name: semeval2020, planted_bias: clue, planted_size: 1200}
 encoders: [sentence-transformers/paraphrase-MiniLM-L3-v2]
 systems: [plain, full]
 seeds: [1]
