@@ -151,7 +151,6 @@ def _markdown(lines: list[list[str]]) -> str:
 
 def page() -> str:
     environment = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
-    environment.filters["difference"] = lambda row: difference_cells(row)[0]
     environment.filters["percent"] = percent
     template = environment.from_string((_HERE / "results_page.md.jinja").read_text("utf-8"))
     helpers = (measured, over_models, table, side_by_side, main_table, held_out_macro_f1)
