@@ -53,8 +53,9 @@ def test_it_survives_shards_a_state_dict_a_copy_and_a_pickle(model, batch, tmp_p
         torch.load(io.BytesIO(pickled.getvalue()), weights_only=False),
     ):
         assert_close(other.state_dict(), model.state_dict(), atol=0, rtol=0)
-        # On some processors the rounding depends on how a file aligns the weights.
-        assert_close(other(**batch).to_tuple(), model(**batch).to_tuple())
+        # On some processors the rounding depends on how a file aligns the weights, and copies are aligned alike.
+        found, expected = (copy.deepcopy(one)(**batch).to_tuple() for one in (other, model))
+        assert_close(found, expected, atol=0, rtol=0)
 
 
 @pytest.mark.parametrize("options", VARIANTS)
