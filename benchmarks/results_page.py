@@ -17,7 +17,7 @@ import numpy as np
 from common import REPOSITORY, RESULTS
 from sklearn.metrics import matthews_corrcoef
 
-from modeling_topic_cfd.evaluation.significance import mean_interval
+from modeling_topic_cfd.evaluation.significance import RESAMPLES, mean_interval
 from modeling_topic_cfd.experiments.comparison import (
     DIFFERENCE_TITLES,
     Row,
@@ -130,19 +130,35 @@ def main_table(runs: list[CellResult]) -> str:
 
 def mean_with_interval(runs: list[CellResult], test_set: str) -> str:
     gold, predicted = zip(*(unpacked_outcomes(run["outcomes"][test_set]) for run in runs), strict=True)
-    low, high = (percent(end, 1) for end in mean_interval(predicted, gold[0], len(runs[0]["labels"]), "mcc"))
-    return f"{percent(float(np.mean([matthews_corrcoef(gold[0], one) for one in predicted])), 1)} ({low} to {high})"
+    mean = float(np.mean([matthews_corrcoef(gold[0], one) for one in predicted]))
+    return _with_interval(mean, *mean_interval(predicted, gold[0], len(runs[0]["labels"]), "mcc"))
 
 
 def held_out_macro_f1(ensemble: CellResult, pooling: str) -> str:
-    """The mean and any range over the folds. The other class's F1 follows from the accuracy and this class's F1."""
-    found = []
-    for scores in (scores for name, scores in ensemble["members"].items() if name.rpartition("-")[0] == pooling):
-        f1, wrong = scores["eval_f1"], 1 - scores["eval_accuracy"]
-        true_negatives = 1 - wrong - wrong * f1 / (2 * (1 - f1))
-        found.append((f1 + 2 * true_negatives / (2 * true_negatives + wrong)) / 2)
-    form = "{} ({} to {})" if len(found) > 1 else "{}"
-    return form.format(*(percent(float(of(found)), 1) for of in (np.mean, np.min, np.max)))
+    """Over the held-out sentences of all that read-out's folds, with a 95% interval from resampling them."""
+    folds = [scores for name, scores in ensemble["members"].items() if name.rpartition("-")[0] == pooling]
+    counts = np.sum([_found_wrong_and_rest(scores) for scores in folds], axis=0)
+    resampled = np.random.default_rng(0).multinomial(counts.sum(), counts / counts.sum(), RESAMPLES)
+    return _with_interval(_macro_f1(*counts), *np.quantile(_macro_f1(*resampled.T), [0.025, 0.975]))
+
+
+def _found_wrong_and_rest(scores: Mapping[str, float]) -> np.ndarray:
+    """True positives, errors and true negatives. A run stores its validation scores, and these follow from them."""
+    f1, wrong = scores["eval_f1"], 1 - scores["eval_accuracy"]
+    found = wrong * f1 / (2 * (1 - f1))
+    return np.rint(scores["eval_samples"] * np.array([found, wrong, 1 - found - wrong])).astype(int)
+
+
+def _macro_f1(found: Any, wrong: Any, rest: Any) -> Any:
+    return found / (2 * found + wrong) + rest / (2 * rest + wrong)
+
+
+def on_test(run: CellResult, metric: str) -> str:
+    return _with_interval(*(run["scores"][f"predict_{metric}{end}"] for end in ("", "_low", "_high")))
+
+
+def _with_interval(value: float, low: float, high: float) -> str:
+    return f"{percent(value, 1)} ({percent(low, 1)} to {percent(high, 1)})"
 
 
 def _markdown(lines: list[list[str]]) -> str:
@@ -153,7 +169,7 @@ def page() -> str:
     environment = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     environment.filters["percent"] = percent
     template = environment.from_string((_HERE / "results_page.md.jinja").read_text("utf-8"))
-    helpers = (measured, over_models, table, side_by_side, main_table, held_out_macro_f1)
+    helpers = (measured, over_models, table, side_by_side, main_table, held_out_macro_f1, on_test)
     return template.render(experiment=Experiment, **{helper.__name__: helper for helper in helpers})
 
 
