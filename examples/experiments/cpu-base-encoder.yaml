@@ -1,8 +1,8 @@
-# Plain and full XLM-R in and out of domain, at a size that suits a CPU.
+# XLM-R in and out of domain, at a size that suits a CPU.
 datasets:
   amcd-en: {test_dataset_name: [amcd-en, amcd-de, amcd-ja, semeval2020]}
 encoders: [FacebookAI/xlm-roberta-base]
-systems: [plain, full]
+systems: [plain, full, backdoor]
 seeds: [1, 2, 3]
 settings:
   num_train_epochs: 2
