@@ -44,9 +44,9 @@ class Experiment:
     def __init__(self, name: str) -> None:
         plan = Plan.read(REPOSITORY / "examples" / "experiments" / f"{name}.yaml")
         lines = map(json.loads, _stored_runs(name).read_text("utf-8").splitlines())
-        results = {line["name"]: line["result"] for line in lines}
-        self.name, self.planned, self.finished = name, len(plan.cells), len(results)
-        self.runs, self.rows = compared_runs(plan, results), table_rows(plan, results)
+        self.results = {line["name"]: line["result"] for line in lines}
+        self.name, self.planned, self.finished = name, len(plan.cells), len(self.results)
+        self.runs, self.rows = compared_runs(plan, self.results), table_rows(plan, self.results)
 
     def select(self, **wanted: str) -> list[Row]:
         return [row for row in self.rows if wanted.items() <= row.items()]
