@@ -91,5 +91,5 @@ nav:
 
 not_in_nav: |
   /benchmarks/
-  /detector/
+  /recipes/
   /examples/data/

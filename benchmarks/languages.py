@@ -2,7 +2,7 @@
 
 python benchmarks/languages.py --data-dir DATA
 
-DATA/reviews holds the corpora (see detector/README.md). A review is taken to be in the language of its corpus.
+DATA/reviews holds the corpora (see recipes/README.md). A review is taken to be in the language of its corpus.
 """
 
 import argparse

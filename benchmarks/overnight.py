@@ -124,10 +124,10 @@ class Benchmark:
     def _unseen(self, corpus: str, count: int) -> tuple[list[str], list[str]]:
         """Whole reviews with at least `count` sentences, and those sentences. None has labels for training."""
         sys.path.append(str(REPOSITORY))  # `detector` is not installed
-        from detector.review_labels import read_labels, text_hash
+        from recipes.review_labels import read_labels, text_hash
 
         labelled = {
-            row["hash"] for path in REPOSITORY.glob(f"detector/labels/*/{corpus}.csv") for row in read_labels(path)
+            row["hash"] for path in REPOSITORY.glob(f"recipes/labels/*/{corpus}.csv") for row in read_labels(path)
         }
         reviews: list[str] = []
         sentences: list[str] = []

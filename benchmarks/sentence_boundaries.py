@@ -2,7 +2,7 @@
 
 python benchmarks/sentence_boundaries.py --data-dir DATA --release CHECKOUT
 
-DATA/reviews holds the corpora (see detector/README.md). CHECKOUT is this repository at commit 83acd14.
+DATA/reviews holds the corpora (see recipes/README.md). CHECKOUT is this repository at commit 83acd14.
 """
 
 import argparse
@@ -42,7 +42,7 @@ class Review(NamedTuple):
 
 def labelled_reviews(data_dir: Path) -> dict[str, list[Review]]:
     sys.path.append(str(REPOSITORY))  # `detector` is not installed
-    from detector.review_labels import review_of
+    from recipes.review_labels import review_of
 
     reviews = defaultdict(list)
     with (REPOSITORY / "benchmarks" / "data" / "sentence_boundaries.csv").open(encoding="utf-8", newline="") as file:

@@ -3,7 +3,7 @@
     pip install bertopic
     python benchmarks/wishes.py --data-dir DATA
 
-DATA/reviews holds the corpora (see detector/README.md).
+DATA/reviews holds the corpora (see recipes/README.md).
 """
 
 import argparse
@@ -34,7 +34,7 @@ Labelled = dict[str, Any]
 
 def labelled_finds(corpus: str, data_dir: Path) -> list[Labelled]:
     sys.path.append(str(REPOSITORY))  # `detector` is not installed
-    from detector.review_labels import read_labels, with_text
+    from recipes.review_labels import read_labels, with_text
 
     rows = read_labels(REPOSITORY / "benchmarks" / "data" / "wishes.csv")
     return with_text([row for row in rows if row["corpus"] == corpus], data_dir)

@@ -11,8 +11,8 @@ REPOSITORY = Path(__file__).parents[1]
 PUBLISHED = (
     *("README.md", "CONTRIBUTING.md", "model_card.md", "CITATION.cff", "LICENSE"),
     *("docs/**/*.md", "docs/**/*.png", "docs/**/*.svg"),
-    *("examples/**/*.*", "detector/*.md", "benchmarks/data/*.md"),
-    *("benchmarks/results/*.json", "detector/results/*.json"),
+    *("examples/**/*.*", "recipes/*.md", "benchmarks/data/*.md"),
+    *("benchmarks/results/*.json", "recipes/results/*.json"),
 )
 
 

@@ -4,7 +4,7 @@ datasets:
 encoders: [sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2]
 systems:
   public-only: {max_train_samples: 6000}
-  with-model-labelled: {max_train_samples: 6000, train_file: detector/model_labelled.csv}
+  with-model-labelled: {max_train_samples: 6000, train_file: recipes/model_labelled.csv}
 baseline: public-only
 seeds: [1, 2]
 settings: {num_train_epochs: 1, reference_prior: 0.1}

@@ -1,5 +1,5 @@
 # Ways to make the topics matter, on validation sentences alone. reviews.jsonl holds whole reviews, in a field `text`.
-# Ours has the first 2,000 each of en-clothing, en-instruments and en-webis-cls, which detector/README.md describes.
+# Ours has the first 2,000 each of en-clothing, en-instruments and en-webis-cls, which recipes/README.md describes.
 datasets:
   subject: {dataset_name: [amcd-en, semeval2020], planted_bias: subject, planted_size: 1200}
   clue: {dataset_name: semeval2020, planted_bias: clue, planted_size: 1200}

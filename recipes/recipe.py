@@ -64,7 +64,7 @@ class Recipe:
 
     @classmethod
     def named(cls, name: str) -> Self:
-        stated = yaml.safe_load((FOLDER / "recipes" / f"{name}.yaml").read_text("utf-8"))
+        stated = yaml.safe_load((FOLDER / f"{name}.yaml").read_text("utf-8"))
         stages, screen = [Stage(**stage) for stage in stated["stages"]], ScreenRecipe(**stated["screen"])
         return cls(**stated | {"stages": stages, "screen": screen})
 

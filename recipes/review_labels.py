@@ -54,7 +54,7 @@ def _reviews(corpus: str, data_dir: Path) -> dict[str, str]:
     name, _, field = corpus.partition(":")
     path = data_dir / "reviews" / f"{name}.jsonl.gz"
     if not path.is_file():
-        raise InputError(f"{path} is missing. detector/README.md says where the review corpora come from.")
+        raise InputError(f"{path} is missing. recipes/README.md says where the review corpora come from.")
     with gzip.open(path, "rt", encoding="utf-8") as file:
         texts = [json.loads(line).get(field or "text", "") for line in file]
     return {text_hash(text): text for text in texts}

@@ -1,6 +1,6 @@
 """What a ready detector's screen loses on the test data. It needs the detector's own scores, and not its encoder.
 
-python -m detector.screen_scores open --data_dir DATA
+python -m recipes.screen_scores open --data_dir DATA
 """
 
 import argparse
@@ -43,7 +43,7 @@ def losses(screen: Screen, engine: Engine, rows: list[Labelled], language: str, 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name", help="a file in detector/recipes, without its ending")
+    parser.add_argument("name", help="a recipe in this folder, without its ending")
     parser.add_argument("--data_dir", type=Path, required=True, help="the folder that holds reviews/")
     options = parser.parse_args()
     checkpoint = Checkpoint.open(f"ready:{options.name}")

@@ -1,6 +1,6 @@
 """Distil a ready detector's screen by its recipe, and put it into the package. An interrupted build carries on.
 
-python -m detector.screen open --data_dir DATA
+python -m recipes.screen open --data_dir DATA
 """
 
 import argparse
@@ -79,7 +79,7 @@ def validation_sentences(recipe: Recipe, data_dir: Path) -> dict[str, list[str]]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name", help="a file in detector/recipes, without its ending")
+    parser.add_argument("name", help="a recipe in this folder, without its ending")
     parser.add_argument("--data_dir", type=Path, required=True, help="the folder that holds reviews/")
     parser.add_argument("--engine", default="auto")
     options = parser.parse_args()

@@ -1,6 +1,6 @@
 """Write model_card.md, and each ready detector's own card, from the recipes and the results.
 
-python -m detector.cards
+python -m recipes.cards
 """
 
 import json

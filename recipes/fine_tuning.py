@@ -1,6 +1,6 @@
 """What 200 of a user's own labels add to a ready detector.
 
-python -m detector.fine_tuning ready:open zh --data_dir DATA
+python -m recipes.fine_tuning ready:open zh --data_dir DATA
 
 The 200 are drawn from that language's validation reviews as `topic-cfd sample` draws, and the test reviews are scored.
 """

@@ -7,17 +7,17 @@ import pytest
 import yaml
 from support.tiny import REPOSITORY, corpus
 
-from detector.cards import cards
-from detector.recipe import Recipe, Stage, ordinary_reviews, own_labels, training_set
-from detector.review_labels import read_labels, text_hash, with_text
-from detector.score import character_f1
-from detector.thinning import passes_over
+from recipes.cards import cards
+from recipes.recipe import Recipe, Stage, ordinary_reviews, own_labels, training_set
+from recipes.review_labels import read_labels, text_hash, with_text
+from recipes.score import character_f1
+from recipes.thinning import passes_over
 from modeling_topic_cfd import InputError
 from modeling_topic_cfd.inference import ready
 
 # Stated here again, so that no edit of a recipe or of sources.yaml alone can widen it.
 FREE_FOR_COMMERCIAL_USE = {"written", "en-clothing", "ko-nsmc", "tatoeba"}
-OWN_SOURCES = yaml.safe_load((REPOSITORY / "detector" / "sources.yaml").read_text("utf-8"))
+OWN_SOURCES = yaml.safe_load((REPOSITORY / "recipes" / "sources.yaml").read_text("utf-8"))
 
 
 def test_the_open_detector_names_only_sources_that_allow_commercial_use():
@@ -58,7 +58,7 @@ def test_no_sentence_of_the_behavioural_suite_was_written_for_training():
 
 def test_the_cards_are_what_the_recipes_and_results_give():
     for path, text in cards().items():
-        assert path.read_text("utf-8") == text, "Run python -m detector.cards"
+        assert path.read_text("utf-8") == text, "Run python -m recipes.cards"
 
 
 def test_labels_find_their_review_by_its_hash_and_a_missing_one_is_named(tmp_path):

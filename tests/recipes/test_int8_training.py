@@ -3,7 +3,7 @@ import copy
 import pytest
 import torch
 
-from detector.int8_training import multiply_in_int8
+from recipes.int8_training import multiply_in_int8
 
 pytestmark = pytest.mark.skipif("onednn" not in torch.backends.quantized.supported_engines, reason="needs oneDNN")
 

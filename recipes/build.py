@@ -1,6 +1,6 @@
 """Train a ready detector by its recipe, and put it into the package. An interrupted build carries on.
 
-python -m detector.build open --data_dir DATA
+python -m recipes.build open --data_dir DATA
 """
 
 import argparse
@@ -102,7 +102,7 @@ def _calibrate(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name", help="a file in detector/recipes, without its ending")
+    parser.add_argument("name", help="a recipe in this folder, without its ending")
     parser.add_argument("--data_dir", type=Path, required=True, help="the folder that holds reviews/")
     parser.add_argument("--output_dir", type=Path, help="for checkpoints (default: out-NAME)")
     options = parser.parse_args()

@@ -1,6 +1,6 @@
 """Score a detector, without its screen, on the ordinary reviews, the public test sets and the behavioural suite.
 
-python -m detector.score ready:open --data_dir DATA [--split validation] [--only ordinary_reviews]
+python -m recipes.score ready:open --data_dir DATA [--split validation] [--only ordinary_reviews]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """How well labels given by the labelling guide agree with those of AMCD's linguists.
 
-python -m detector.agreement --data_dir DATA
+python -m recipes.agreement --data_dir DATA
 """
 
 import argparse
