@@ -1,17 +1,11 @@
-"""What commit 83acd14 stored still opens, and programs written against it still work. See make_files.py."""
+"""What commit 83acd14 stored still opens. See make_files.py."""
 
-import csv
-import json
-import sys
-import tarfile
 from pathlib import Path
 
-import pyarrow.parquet as pq
 import pytest
 from huggingface_hub import constants
-from release.interface import COMMANDS, exported, flags, parameters
+from release.stored import assert_holds, rows_of, unpack
 from support.bulk import json_lines, summary_of
-from support.processes import run
 
 from modeling_topic_cfd import Detector
 from modeling_topic_cfd.cli import train
@@ -19,33 +13,14 @@ from modeling_topic_cfd.cli.main import main
 from modeling_topic_cfd.inference import ready
 from modeling_topic_cfd.inference.ready import adapter
 
-HERE = Path(__file__).parent
-INTERFACE = json.loads((HERE / "interface.json").read_text())
 OUTPUTS = ["found.jsonl", "found.csv", "found.parquet"]
 
 
 @pytest.fixture
 def expected(tmp_path, monkeypatch):
     """Unpacks the release's files into the working folder, and gives what the release computed from them."""
-    with tarfile.open(HERE / "files.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
     monkeypatch.chdir(tmp_path)
-    return json.loads(Path("expected.json").read_text())
-
-
-def assert_holds(rows, stored, tolerance=1e-4):
-    """Every stored field has its value. Later versions may add fields."""
-    assert len(rows) == len(stored) > 0
-    for row, fields in zip(rows, stored, strict=True):
-        close = {name: pytest.approx(value, abs=tolerance) for name, value in fields.items() if type(value) is float}
-        assert {name: row[name] for name in fields} == fields | close
-
-
-def rows_of(name):
-    if name.endswith(".csv"):
-        rows = csv.DictReader(Path(name).read_text("utf-8").splitlines())
-        return [row | {"probability": float(row["probability"])} for row in rows]
-    return json_lines(name) if name.endswith(".jsonl") else pq.read_table(name).to_pylist()
+    return unpack(Path(__file__).parent, tmp_path)
 
 
 @pytest.mark.parametrize("name", ["model", "ensemble"])
@@ -114,29 +89,3 @@ def test_an_interrupted_detection_without_splitting_carries_on(expected, caplog)
     assert_holds(rows_of("unfinished.csv"), [answers[row % 4] | {"id": str(row)} for row in range(2060)])
     first, *_, last = rows_of("unfinished.csv")
     assert list(last) == list(first)  # no column is added half way
-
-
-@pytest.mark.parametrize("command", COMMANDS)
-def test_every_flag_and_choice_is_still_there(command):
-    now = flags(command)
-    assert INTERFACE[command].keys() <= now.keys()
-    for flag, choices in INTERFACE[command].items():
-        assert now[flag] == [""] or set(choices) <= set(now[flag]), flag
-
-
-@pytest.mark.parametrize("path", [path for path in INTERFACE if path not in COMMANDS])
-def test_every_call_still_fits_its_signature(path):
-    then, now = INTERFACE[path], parameters(exported(path))
-    # A required parameter may have gained a default.
-    was_required = {name for name, _, default in then if default is None}
-    now = [[name, kind, None if name in was_required else default] for name, kind, default in now]
-    assert [parameter for parameter in then if parameter not in now] == []
-    positional = [parameter for parameter in then if parameter[1] == "POSITIONAL_OR_KEYWORD"]
-    assert now[: len(positional)] == positional
-    required = [parameter for parameter in now if parameter[2] is None and not parameter[1].startswith("VAR_")]
-    assert [parameter for parameter in required if parameter not in then] == []
-
-
-def test_the_package_runs_as_a_module():
-    done = run([sys.executable, "-m", "modeling_topic_cfd", "--version"], cwd=HERE.parents[1])
-    assert done.stdout.startswith("topic-cfd ")

@@ -2,23 +2,22 @@
 
 With a checkout of commit 83acd14 in RELEASE:
 
-    PYTHONPATH=RELEASE:RELEASE/tests python tests/release/make_files.py
+    PYTHONPATH=RELEASE:RELEASE/tests:tests/release python tests/release/83acd14/make_files.py
 """
 
 import csv
 import inspect
 import json
 import os
-import tarfile
 import tempfile
-from dataclasses import fields
 from pathlib import Path
 from unittest.mock import patch
 
 import torch
-from interface import COMMANDS, exported, flags, parameters
+from interface import exported, pin
+from stored import pack
 from support.tiny import SENTENCES, corpus, span_corpus, word_tokenizer
-from transformers import AutoConfig, AutoModel, TrainingArguments
+from transformers import AutoConfig, AutoModel
 
 import modeling_topic_cfd
 from modeling_topic_cfd import CausalTrainer, Detector
@@ -26,6 +25,7 @@ from modeling_topic_cfd.cli.main import main
 from modeling_topic_cfd.inference.ready import adapter
 
 HERE = Path(__file__).resolve().parent
+COMMANDS = ("train", "detect", "rates", "sample", "report", "explain", "experiment", "export")
 TRAIN = (
     "train --model_name_or_path encoder --do_train --use_cpu --disable_tqdm true --num_topics 3 --topic_vocab_size 32 "
     "--topic_pretrain_steps 20 --learning_rate 1e-2 --head_learning_rate 1e-2 --max_steps 60 "
@@ -106,9 +106,8 @@ def make_outputs():
     Path("expected.json").write_text(json.dumps({"texts": SENTENCES, "resume": RESUME, "carry on": CARRY_ON} | results))
 
 
-def interface():
+def public_paths():
     """Without what the exported classes inherit from Transformers."""
-    inherited = {f"--{no}{entry.name}" for entry in fields(TrainingArguments) for no in ("", "no_")}
     paths = list(modeling_topic_cfd.__all__)
     for name in modeling_topic_cfd.__all__:
         if inspect.isclass(kind := exported(name)):
@@ -119,26 +118,14 @@ def interface():
                 for member, value in vars(base).items()
                 if member[0] != "_" and (inspect.isroutine(value) or isinstance(value, property))
             ]
-    own_flags = {
-        command: {flag: choices for flag, choices in flags(command).items() if flag not in inherited}
-        for command in COMMANDS
-    }
-    return own_flags | {path: parameters(exported(path)) for path in paths}
-
-
-def anonymous(member):
-    is_kept = member.name.split("/")[0] != "lora"
-    return member.replace(uid=0, gid=0, uname="", gname="", mtime=0, deep=False) if is_kept else None
+    return paths
 
 
 if __name__ == "__main__":
-    lines = (f"{json.dumps(name)}: {json.dumps(value)}" for name, value in interface().items())
-    (HERE / "interface.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    pin(HERE, COMMANDS, public_paths())
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         make_inputs()
         make_models()
         make_outputs()
-        with tarfile.open(HERE / "files.tar.xz", "w:xz") as archive:
-            for path in sorted(Path().iterdir()):
-                archive.add(path, filter=anonymous)
+        pack(HERE / "files.tar.xz", leaving_out=["lora"])
