@@ -4,10 +4,11 @@ from typing import Any, ClassVar
 
 from transformers import AutoConfig, PretrainedConfig
 
+from .asks import ASK_LABELS
 from .label_prior import prior_distribution
 from .versions import BaseConfig, readable_encoder_settings
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 COUNTERFACTUAL_LABELS = ("not-counterfactual", "counterfactual")
 TOPIC_MODELS = ("neural", "lda", "pfa", "none")
 POOLINGS = ("cls", "gru", "lstm_gru", "last3", "last3_pooler")
@@ -52,15 +53,17 @@ class TopicCausalConfig(BaseConfig):
         topic_shares: The share of the training sentences that each topic leads. Set by training.
         data_terms: The credit and terms of each named data set that the model has been trained on, in any run.
         origin: Of a ready detector, or a model fine-tuned from one: its name, its version and its terms.
-        format_version: Version of the checkpoint format: 2 with `backdoor`, which older code would ignore, and else 1.
+        format_version: Version of the checkpoint format: 3 with `ask_head`, 2 with `backdoor`, and else 1.
         backdoor: Whether to average the prediction over topic mixtures of the training data, in place of using the
             sentence's own.
+        ask_head: Whether the model also marks every wanted thing, with its kind and form.
     """
 
     model_type = "topic-causal"
     sub_configs: ClassVar[dict[str, Any]] = {"encoder_config": AutoConfig}
     _auto_class = "AutoConfig"
     keys_to_ignore_at_inference: ClassVar[list[str]] = [
+        "ask_logits",
         "topic_proportions",
         "sentence_embedding",
         "elbo_terms",
@@ -92,6 +95,7 @@ class TopicCausalConfig(BaseConfig):
     origin: dict[str, Any] | None = None
     format_version: int = 1
     backdoor: bool = False
+    ask_head: bool = False
 
     hidden_size = _of_encoder("hidden_size")
     num_hidden_layers = _of_encoder("num_hidden_layers")
@@ -104,8 +108,9 @@ class TopicCausalConfig(BaseConfig):
                 f"This checkpoint has format version {self.format_version}, and this code reads up to version "
                 f"{FORMAT_VERSION}. Upgrade topic-cfd."
             )
-        if self.backdoor:
-            self.format_version = FORMAT_VERSION
+        # Older code would ignore these options, and must refuse the checkpoint.
+        if self.backdoor or self.ask_head:
+            self.format_version = 3 if self.ask_head else 2
         if isinstance(self.encoder_config, PretrainedConfig):
             # A copy: sharing a live encoder's config would reset its attention, which then ignores padding.
             self.encoder_config = self.encoder_config.to_dict()
@@ -113,7 +118,7 @@ class TopicCausalConfig(BaseConfig):
             settings = readable_encoder_settings(self.encoder_config)
             self.encoder_config = AutoConfig.for_model(**{**settings, "_name_or_path": ""})
         if not getattr(self, "id2label", None) and kwargs.get("num_labels", 2) == 2:
-            self.id2label = dict(enumerate(COUNTERFACTUAL_LABELS))
+            self.id2label = dict(enumerate(ASK_LABELS if self.ask_head else COUNTERFACTUAL_LABELS))
         super().__post_init__(**kwargs)
         self.label2id = {name: index for index, name in self.id2label.items()}
         self.check_options()

@@ -13,6 +13,7 @@ from torch.nn import functional
 from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, PreTrainedModel
 from transformers.utils import ModelOutput, logging
 
+from .asks import ASK_COLUMNS
 from .backbone import (
     at_positions,
     detach_pooler,
@@ -37,7 +38,7 @@ from .versions import IS_VERSION_4, encoder_layers, initialization
 logger = logging.get_logger(__name__)
 
 _TOPIC_MODELS = {"neural": NeuralTopicModel, "lda": FrozenTopicModel, "pfa": FrozenTopicModel}
-HEAD_NAMES = ("readout", "topic_model", "fusion", "intervention", "classifier", "span_head", "backdoor")
+HEAD_NAMES = ("readout", "topic_model", "fusion", "intervention", "classifier", "span_head", "ask_head", "backdoor")
 _PADDING_SCORE = -1e4
 _HUB_OPTIONS = ("revision", "token", "cache_dir", "local_files_only", "subfolder")
 
@@ -55,6 +56,8 @@ class TopicCausalOutput(ModelOutput):
         topic_proportions: θ, unless topics are switched off.
         sentence_embedding: The encoder's first-token vector, or the read-out's vector.
         elbo_terms: KL, reconstruction and deconfounding terms, with `output_elbo=True`.
+        ask_logits: With an ask head, each token's scores as the start, end and inside of a wanted thing, and for its
+            kind and form.
         last_hidden_state: The encoder's vector for each token. It has no place in the output's tuple form.
     """
 
@@ -66,6 +69,7 @@ class TopicCausalOutput(ModelOutput):
     elbo_terms: torch.Tensor | None = None
     hidden_states: tuple[torch.Tensor, ...] | None = None
     attentions: tuple[torch.Tensor, ...] | None = None
+    ask_logits: torch.Tensor | None = None
     last_hidden_state: torch.Tensor | None = None
 
     def to_tuple(self) -> tuple[Any, ...]:
@@ -115,6 +119,7 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
         self.intervention = PrototypeIntervention(hidden_size, config.num_labels) if config.intervention else None
         self.classifier = nn.Linear(hidden_size, config.num_labels)
         self.span_head = nn.Linear(hidden_size, 2 * len(SPAN_NAMES)) if config.span_head else None
+        self.ask_head = nn.Linear(hidden_size, ASK_COLUMNS) if config.ask_head else None
         self.backdoor = TopicBackdoor(config.num_topics, config.num_labels) if config.backdoor else None
         self.post_init()
 
@@ -288,7 +293,7 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
             sentence = encoded.last_hidden_state[:, 0].to(self.fusion.weight.dtype)
             if self.readout is not None:
                 sentence = self.readout(encoder_layers(encoded, self.backbone.config), attention_mask)
-            proportions, elbo_terms, span_logits, loss = None, None, None, None
+            proportions = elbo_terms = span_logits = ask_logits = loss = None
             if self.topic_model is not None:
                 if input_ids is None:
                     table = self.get_input_embeddings().weight
@@ -309,6 +314,9 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
                 tokens = encoded.last_hidden_state.to(sentence.dtype)
                 fused = self._fused(tokens, None if proportions is None else proportions[:, None])
                 span_logits = self.span_head(fused).masked_fill(attention_mask[:, :, None] == 0, _PADDING_SCORE)
+            if self.ask_head is not None:
+                ask_logits = self.ask_head(self.dropout(encoded.last_hidden_state.to(sentence.dtype)))
+                ask_logits = ask_logits.masked_fill(attention_mask[:, :, None] == 0, _PADDING_SCORE)
             if self.config.temperature != 1 and not self.training:
                 logits = (logits / self.config.temperature).log_softmax(-1)
             if labels is not None:
@@ -326,6 +334,7 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
             elbo_terms=elbo_terms,
             hidden_states=encoded.get("hidden_states") if wants_layers else None,
             attentions=encoded.get("attentions"),
+            ask_logits=ask_logits,
             last_hidden_state=encoded.last_hidden_state,
         )
 

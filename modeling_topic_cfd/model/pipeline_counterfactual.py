@@ -9,6 +9,7 @@ from transformers import AutoModelForSequenceClassification, Pipeline
 from transformers.pipelines import PIPELINE_REGISTRY
 from transformers.utils import logging
 
+from .asks import ask_results, decode_asks
 from .label_prior import Prior, out_of_reach, prior_shift
 from .spans import SPAN_NAMES, decode_spans, span_results
 
@@ -25,7 +26,8 @@ class CounterfactualDetectionPipeline(Pipeline):
 
     Each result has `label`, `score` (the probability of that label), `probability` (that of class 1 when there are two
     classes, otherwise the same as `score`) and `topics`. A model with a span head adds `antecedent` and `consequent`:
-    `{"text", "start", "end"}` for a sentence of class 1, otherwise None.
+    `{"text", "start", "end"}` for a sentence of class 1, otherwise None. A model with an ask head adds `asks`, a list
+    of `{"text", "start", "end", "kind", "form", "score"}` that is empty for class 0.
 
     Args:
         threshold: With two classes, label 1 from this probability on.
@@ -96,16 +98,25 @@ class CounterfactualDetectionPipeline(Pipeline):
                 "probability": probabilities[1 if config.num_labels == 2 else label],
                 "topics": [] if proportions is None else self._leading_topics(proportions[0], top_k_topics),
             }
-            if not config.span_head:
-                return found
-            return found | (self._spans(model_outputs, options) if label == 1 else dict.fromkeys(SPAN_NAMES))
+            if config.span_head:
+                found |= self._spans(model_outputs, options) if label == 1 else dict.fromkeys(SPAN_NAMES)
+            if config.ask_head:
+                found["asks"] = self._asks(model_outputs, options) if label == 1 else []
+            return found
 
         return list(map(result, labels[: options["top_k"]])) if "top_k" in options else result(labels[0])
 
     def _spans(self, model_outputs: Any, options: dict[str, Any]) -> dict[str, Any]:
-        text, cutting = model_outputs["text"], (options.get("truncation", True), options.get("max_length"))
-        offsets = self._encode(*cutting, text=text, return_offsets_mapping=True)["offset_mapping"]
-        return span_results(text, decode_spans(text, offsets, model_outputs["span_logits"][0].tolist()))
+        text, scores = model_outputs["text"], model_outputs["span_logits"][0].tolist()
+        return span_results(text, decode_spans(text, self._offsets(text, options), scores))
+
+    def _asks(self, model_outputs: Any, options: dict[str, Any]) -> list[dict[str, Any]]:
+        text, scores = model_outputs["text"], model_outputs["ask_logits"][0].tolist()
+        return ask_results(text, decode_asks(text, self._offsets(text, options), scores))
+
+    def _offsets(self, text: str, options: dict[str, Any]) -> Any:
+        cutting = options.get("truncation", True), options.get("max_length")
+        return self._encode(*cutting, text=text, return_offsets_mapping=True)["offset_mapping"]
 
     def _leading_topics(self, proportions: torch.Tensor, count: int) -> list[dict[str, Any]]:
         words = self.model.topic_words(WORDS_PER_TOPIC)

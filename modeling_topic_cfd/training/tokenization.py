@@ -10,20 +10,25 @@ from transformers import PreTrainedTokenizerBase
 from ..data.labels import NO_LABEL
 from ..errors import InputError
 from ..model.spans import SPAN_NAMES, Span, trimmed
+from .ask_marks import NO_ASK, ask_positions
 
 
 def tokenized(dataset: Any, tokenizer: PreTrainedTokenizerBase, max_length: int) -> Any:
     """Add token ids to a `datasets.Dataset` that has only `text`, or `text` and `text_pair`.
 
-    With `antecedent` and `consequent` offsets it also gets `span_positions`.
+    With `antecedent` and `consequent` offsets it also gets `span_positions`, and with `asks` it gets `ask_positions`.
     """
     if not isinstance(dataset, datasets.Dataset) or not len(dataset):
         return dataset
     with_spans = "antecedent" in dataset.column_names
-    if "input_ids" in dataset[0] and (not with_spans or "span_positions" in dataset.column_names):
+    with_asks = "asks" in dataset.column_names
+    needed = {"span_positions": with_spans, "ask_positions": with_asks}
+    if "input_ids" in dataset[0] and all(name in dataset.column_names for name in needed if needed[name]):
         return dataset
     if "text" not in dataset.column_names:
         raise InputError(f"The data set needs a `text` or an `input_ids` column, and has {dataset.column_names}.")
+    # Rows of one size can be stacked by any collator.
+    most_asks = max(1, *(len(asks or ()) for asks in dataset["asks"])) if with_asks else 0
 
     def encode(rows: dict[str, list[Any]]) -> Any:
         encoded = tokenizer(
@@ -31,11 +36,15 @@ def tokenized(dataset: Any, tokenizer: PreTrainedTokenizerBase, max_length: int)
             rows.get("text_pair"),
             truncation=True,
             max_length=max_length,
-            return_offsets_mapping=with_spans,
+            return_offsets_mapping=with_spans or with_asks,
         )
+        offsets = encoded.pop("offset_mapping", None)
         if with_spans:
             spans = [rows.get(name, [None] * len(rows["text"])) for name in SPAN_NAMES]
-            encoded["span_positions"] = list(map(span_positions, rows["text"], encoded.pop("offset_mapping"), *spans))
+            encoded["span_positions"] = list(map(span_positions, rows["text"], offsets, *spans))
+        if with_asks:
+            marked = map(ask_positions, rows["text"], offsets, (asks or () for asks in rows["asks"]))
+            encoded["ask_positions"] = [asks + [NO_ASK] * (most_asks - len(asks)) for asks in marked]
         return encoded
 
     # A given fingerprint saves hashing the tokenizer, which takes longer than tokenizing.

@@ -30,6 +30,7 @@ from ..topics.fitting import describe_topics, topic_loss
 from ..topics.vocabulary import TopicCorpus
 from ._compat import PICKLED_ARGUMENTS, StateDict, TrainerAdapter
 from .arguments import CausalTrainingArguments
+from .ask_marks import ask_loss
 from .card import CardFacts, write_card
 from .cpu_speedups import bfloat16_in, fast_dropout_in, gains_from_bfloat16
 from .debias.bias_model import BiasedLoss
@@ -71,6 +72,7 @@ class CausalTrainer(TrainerAdapter):
 
     Data sets are tokenized as usual, or are `datasets.Dataset`s with `text`, `label` and, for pairs, `text_pair`.
     Optional columns are `source`, and for a span head `antecedent` and `consequent`, each `[start, end]` or None.
+    An ask head needs `asks`, a list of `{"start", "end", "kind", "form"}`, and can use `fault` (1, 0 or -100).
 
     Args:
         model: The model to train, as `from_backbone` or `from_pretrained` gives it, or wrapped by PEFT.
@@ -166,6 +168,9 @@ class CausalTrainer(TrainerAdapter):
             positions = inputs.get("span_positions", inputs["input_ids"].new_full((size, 4), NO_LABEL))
             parts["span_loss"] = share * span_loss(outputs.span_logits, positions)
             loss = loss + self.args.span_loss_weight * parts["span_loss"]
+        if outputs.ask_logits is not None:
+            parts["ask_loss"] = share * ask_loss(outputs.ask_logits, inputs["ask_positions"], inputs.get("fault"))
+            loss = loss + self.args.span_loss_weight * parts["ask_loss"]
         if outputs.elbo_terms is not None:
             parts["topic_loss"] = share * topic_loss(outputs.elbo_terms, self.args.kl_weight, self._gamma())
             parts.update(zip(ELBO_TERM_NAMES, share * outputs.elbo_terms.mean(0), strict=True))

@@ -30,9 +30,17 @@ from .tokenization import tokenized, with_columns
 logger = logging.getLogger(__name__)
 
 # Columns that the loss reads and the model doesn't.
-LOSS_COLUMNS = ("span_positions", "logit_offsets", "loss_weight", "biased_row", "perturbed_row")
+LOSS_COLUMNS = (
+    "span_positions",
+    "ask_positions",
+    "fault",
+    "logit_offsets",
+    "loss_weight",
+    "biased_row",
+    "perturbed_row",
+)
 _INPUT_COLUMNS = ("input_ids", "attention_mask", "token_type_ids")
-_TOKEN_COLUMNS = {*_INPUT_COLUMNS, "span_positions"}
+_TOKEN_COLUMNS = {*_INPUT_COLUMNS, "span_positions", "ask_positions"}
 _SPAN_MISMATCH = {
     True: "The data has spans, which this model leaves unused. Build it with span_head=True to learn them.",
     False: "The data has no spans, so the model's spans will not improve, and may get worse as the encoder changes.",
@@ -125,6 +133,8 @@ def prepare_training_data(
     data = TrainingData(dataset, found, found.class_shares(config.num_labels))
     if found.has_spans != config.span_head:
         logger.warning(_SPAN_MISMATCH[found.has_spans])
+    if config.ask_head and "ask_positions" not in next(_rows(dataset)):
+        raise InputError("This model marks wanted things, so its training data needs an `asks` column.")
 
     columns: dict[str, Any] = {}
     if args.reference_prior is not None:

@@ -9,9 +9,10 @@ from ...evaluation.voting import vote
 from ...model.spans import Span
 from ..decision import Decision
 
-# `logits`, and from a model that has them `topic_proportions` and `span_logits`.
+# `logits`, and from a model that has them `topic_proportions`, `span_logits` and `ask_logits`.
 Scores = dict[str, np.ndarray]
-OUTPUT_NAMES = ("logits", "topic_proportions", "span_logits")
+OUTPUT_NAMES = ("logits", "topic_proportions", "span_logits", "ask_logits")
+_TOKEN_OUTPUTS = {"span_logits", "ask_logits"}
 _ROUNDING = 1e-6
 
 # Padding beyond this share of the budget costs more than starting another batch.
@@ -41,9 +42,9 @@ class Engine(ABC):
         batches = list(length_sorted_batches([len(row) for row in token_ids], self.token_budget))
         parts = [self.run(padded_inputs([token_ids[index] for index in batch], self.pad_id)) for batch in batches]
         for part in parts:
-            if "span_logits" in part:
+            for name in _TOKEN_OUTPUTS & part.keys():
                 # One array per sentence, since batches differ in length.
-                part["span_logits"] = np.fromiter(part["span_logits"], dtype=object)
+                part[name] = np.fromiter(part[name], dtype=object)
         input_order = np.argsort(np.concatenate(batches))
         return {name: np.concatenate([part[name] for part in parts])[input_order] for name in parts[0]}
 
