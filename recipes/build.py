@@ -44,10 +44,10 @@ def build(recipe: Recipe, data_dir: Path, output_dir: Path) -> Path:
         folder = output_dir / f"stage-{number}"
         if not (folder / "config.json").exists():
             set_seed(number)
-            _train(_open(recipe, previous), tokenizer, stage, data_dir, folder)
+            _train(open_model(recipe.encoder, recipe.model, previous), tokenizer, stage, data_dir, folder)
         previous = folder
 
-    model, finished = _open(recipe, previous), output_dir / "detector"
+    model, finished = open_model(recipe.encoder, recipe.model, previous), output_dir / "detector"
     _calibrate(model, tokenizer, calibration_set(recipe, data_dir), recipe.class_prior, finished)
     model.config.origin = recipe.origin
     model.config.data_terms = {source["credit"]: source["terms"] for source in recipe.sources().values()}
@@ -56,10 +56,10 @@ def build(recipe: Recipe, data_dir: Path, output_dir: Path) -> Path:
     return finished
 
 
-def _open(recipe: Recipe, checkpoint: Path | None) -> Model:
+def open_model(encoder: str, options: dict[str, Any], checkpoint: Path | None) -> Model:
     # On a CPU, plain attention without dropout trains short sentences fastest.
     if checkpoint is None:
-        model = Model.from_backbone(recipe.encoder, attn_implementation="eager", **recipe.model)
+        model = Model.from_backbone(encoder, attn_implementation="eager", **options)
     else:
         model = Model.from_pretrained(checkpoint, attn_implementation="eager")
     for layer in model.backbone.encoder.layer:

@@ -70,11 +70,14 @@ class Recipe:
 
     def sources(self) -> dict[str, dict[str, Any]]:
         """The credit and the terms of all that the weights have seen."""
-        known = yaml.safe_load((FOLDER / "sources.yaml").read_text("utf-8"))
-        for name, named in NAMED_SETS.items():
-            known[name] = {"credit": named.source.credit, "terms": named.source.terms, "commercial": False}
-        names = [*(name for stage in self.stages for name in stage.passes), *self.calibration]
-        return {name: known[name] for name in names}
+        return terms_of([*(name for stage in self.stages for name in stage.passes), *self.calibration])
+
+
+def terms_of(sources: list[str]) -> dict[str, dict[str, Any]]:
+    known = yaml.safe_load((FOLDER / "sources.yaml").read_text("utf-8"))
+    for name, named in NAMED_SETS.items():
+        known[name] = {"credit": named.source.credit, "terms": named.source.terms, "commercial": False}
+    return {name: known[name] for name in sources}
 
 
 def own_labels(source: str) -> list[Sentence]:

@@ -40,6 +40,15 @@ def unlabelled_reviews(corpus: str, data_dir: Path, left_out: set[str]) -> list[
     return [review for digest, review in sorted(_reviews(corpus, data_dir).items()) if digest not in left_out]
 
 
+def corpus_records(name: str, data_dir: Path) -> list[dict[str, Any]]:
+    """From any folder in `data_dir`."""
+    path = next(data_dir.glob(f"*/{name}.jsonl.gz"), None)
+    if path is None:
+        raise InputError(f"{data_dir}/*/{name}.jsonl.gz is missing. recipes/README.md says where corpora come from.")
+    with gzip.open(path, "rt", encoding="utf-8") as file:
+        return [json.loads(line) for line in file]
+
+
 def text_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
@@ -52,9 +61,5 @@ def _span(cell: str | None) -> list[int] | None:
 def _reviews(corpus: str, data_dir: Path) -> dict[str, str]:
     """`NAME:FIELD` reads another field than `text`."""
     name, _, field = corpus.partition(":")
-    path = data_dir / "reviews" / f"{name}.jsonl.gz"
-    if not path.is_file():
-        raise InputError(f"{path} is missing. recipes/README.md says where the review corpora come from.")
-    with gzip.open(path, "rt", encoding="utf-8") as file:
-        texts = [json.loads(line).get(field or "text", "") for line in file]
+    texts = [record.get(field or "text", "") for record in corpus_records(name, data_dir)]
     return {text_hash(text): text for text in texts}

@@ -15,6 +15,49 @@ tatoeba:
   credit: The contributors of tatoeba.org, as selected by www.manythings.org/anki
   terms: CC BY 2.0
   commercial: true
+en-covid-tracing-apps: &tracing-apps
+  credit: Google Play reviews of contact-tracing apps, collected by Malavolta, Ghaleb, David, van Rooijen and Stoelinga
+  terms: MIT (Copyright (c) 2020 Software and Sustainability Group - VU). It is the licence of the collectors' repository, which says nothing of the reviewers' or the store's rights
+  commercial: true
+de-corona-warn-app: *tracing-apps
+fr-stopcovid-app: *tracing-apps
+it-immuni-app: *tracing-apps
+fr-apetiz-app:
+  credit: Google Play reviews of the Apetiz app, collected by Plouffi
+  terms: MIT (Copyright (c) 2020 Plouffi). It is the licence of the collector's repository, which says nothing of the reviewers' or the store's rights
+  commercial: true
+en-nhs-fft-phase2:
+  credit: Patients' feedback from NHS England and Nottinghamshire Healthcare NHS Foundation Trust
+  terms: MIT (Copyright (c) 2021 NHS England). It is the licence of the repository, and does not name this file
+  commercial: true
+en-banking77:
+  credit: BANKING77 (PolyAI; Casanueva and others 2020)
+  terms: CC BY 4.0
+  commercial: true
+de-cimt-proposals:
+  credit: Citizens' proposals to Bonn, Cologne, Moers and Krefeld (Romberg and Conrad 2021), without the labels and the Bonn survey
+  terms: CC BY 4.0
+  commercial: true
+en-cfpb:
+  credit: Complaints published by the US Consumer Financial Protection Bureau
+  terms: Free for any use, as other repositories quote the Bureau
+  commercial: true
+es-muchocine:
+  credit: Film reviews from muchocine.net (Cruz, Troyano, Enriquez and Ortega 2008)
+  terms: CC BY 2.1 ES, as the collectors report the site's licence
+  commercial: true
+ja-quasi-reviews:
+  credit: Quasi Japanese Reviews (Yuta Hayashibe, Megagon Labs 2023)
+  terms: CC BY 4.0
+  commercial: true
+ja-economy-watchers:
+  credit: The Economy Watchers Survey (Cabinet Office of Japan; Suzuki and Sakaji 2025)
+  terms: CC BY 4.0, as the collectors state
+  commercial: true
+zh-asap-sample:
+  credit: The samples of ASAP (Bu and others 2021; Meituan)
+  terms: Apache-2.0
+  commercial: true
 webis-cls:
   credit: Webis-CLS-10 (Prettenhofer and Stein 2010)
   terms: No licence stated
