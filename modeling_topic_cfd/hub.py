@@ -1,7 +1,13 @@
 """What a push to the Hugging Face Hub may send, and where."""
 
-from collections.abc import Iterable
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Future
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import huggingface_hub
 
@@ -15,7 +21,6 @@ CHECKPOINT_FILES = (
     "config.json",
     "model*.safetensors*",
     SCREEN_FILE,
-    "*.py",
     "tokenizer.json",
     "tokenizer_config.json",
     "special_tokens_map.json",
@@ -28,10 +33,38 @@ CHECKPOINT_FILES = (
     "word_pronunciation.json",
     "word_shape.json",
 )
+_SIBLING_IMPORT = re.compile(r"^from \.(\w+) import", re.MULTILINE)
 
 
 def files_in(folder: Path, patterns: Iterable[str]) -> list[Path]:
     return [file for pattern in patterns for file in folder.glob(pattern) if file.is_file()]
+
+
+def checkpoint_files(folder: Path, more: Iterable[str] = ()) -> dict[str, Path]:
+    """By their names in a repository. Of the Python files only the model's own, and no script of the user's."""
+    files, modules = files_in(folder, [*CHECKPOINT_FILES, *more]), ["modeling_topic_causal"]
+    while modules:
+        if (file := folder / f"{modules.pop()}.py").is_file() and file not in files:
+            files.append(file)
+            modules += _SIBLING_IMPORT.findall(file.read_text("utf-8"))
+    return {file.relative_to(folder).as_posix(): file for file in files}
+
+
+def upload_copies(files: Mapping[str, Path], repository: str, **options: Any) -> Future[Any]:
+    """From a staging folder, so that the client sees no other file, and training may go on replacing these."""
+    staging = tempfile.TemporaryDirectory(prefix="topic-cfd-upload-")
+    for name, file in files.items():
+        Path(staging.name, name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, Path(staging.name, name))
+    upload = _uploader().upload_folder(repo_id=repository, folder_path=staging.name, run_as_future=True, **options)
+    upload.add_done_callback(lambda _: staging.cleanup())
+    return upload
+
+
+@cache
+def _uploader() -> "huggingface_hub.HfApi":
+    """One client has one queue, so commits arrive in order."""
+    return huggingface_hub.HfApi()
 
 
 def require_private(repository: str, token: str | None = None) -> None:

@@ -18,7 +18,6 @@ from modeling_topic_cfd.evaluation.metrics import best_temperature
 from modeling_topic_cfd.inference import ready
 from modeling_topic_cfd.inference.ready.adapter import pack
 from modeling_topic_cfd.model.label_prior import prior_shift
-from modeling_topic_cfd.training.span_predictions import logits_of
 
 from .int8_training import multiply_in_int8
 from .recipe import REFERENCE_PRIOR, Recipe, Stage, calibration_set, own_labels, training_set
@@ -96,7 +95,7 @@ def _calibrate(
         shortest_first
     )
     shift = np.array(prior_shift(class_prior, REFERENCE_PRIOR))
-    model.config.temperature = best_temperature(logits_of(output.predictions), output.label_ids, shift)
+    model.config.temperature = best_temperature(output.predictions, output.label_ids, shift)
     model.config.class_prior = class_prior
 
 

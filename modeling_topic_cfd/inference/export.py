@@ -8,7 +8,7 @@ from pathlib import Path
 from huggingface_hub import HfApi
 
 from ..errors import InputError, first_line
-from ..hub import CARD_FILE, CHECKPOINT_FILES, files_in, require_private
+from ..hub import CARD_FILE, checkpoint_files, files_in, require_private
 from .checkpoint import Checkpoint
 from .engines.choice import require_onnx
 
@@ -62,5 +62,5 @@ def _write(checkpoint: Checkpoint, folder: Path, as_onnx: bool) -> None:
         if problem := convert(checkpoint, folder, with_int8=False)["onnx"].problem:
             raise InputError(f"{checkpoint.folder} has no faithful ONNX form: {problem}.")
     # The card has the terms of use, so it goes with either form.
-    for file in files_in(checkpoint.folder, (CARD_FILE,) if as_onnx else CHECKPOINT_FILES):
+    for file in files_in(checkpoint.folder, [CARD_FILE]) if as_onnx else checkpoint_files(checkpoint.folder).values():
         shutil.copyfile(file, folder / file.name)

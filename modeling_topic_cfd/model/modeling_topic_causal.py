@@ -28,7 +28,7 @@ from .configuration_topic_causal import TopicCausalConfig
 from .frozen_topics import FrozenTopicModel
 from .intervention import PrototypeIntervention
 from .label_prior import out_of_reach, prior_shift
-from .pipeline_counterfactual import PIPELINE_TASK, pipeline_entry, register_pipeline, task_being_loaded
+from .pipeline_counterfactual import PIPELINE_TASK, pipeline_entry, register_pipeline
 from .quiet import bars_only_on_terminals, unused_weights_unreported
 from .readout import Readout
 from .spans import SPAN_NAMES
@@ -140,9 +140,6 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
         with bars_only_on_terminals():
             loaded = super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
         model = loaded[0] if kwargs.get("output_loading_info") else loaded
-        if task_being_loaded() == "feature-extraction":
-            # It takes a model's first output. For any other classifier, too, it gets the encoder alone.
-            return model.backbone
         if model.topic_model is not None and model.config.topic_word_table is None:
             logger.warning("This model's topics were never fitted, so they say nothing. Train it with CausalTrainer.")
         return loaded
@@ -357,6 +354,15 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
         fused = self._fused(sentence[:, None].expand(-1, MIXTURES, -1), backdoor.mixtures[None])
         per_mixture = self._label_log_probabilities(fused.flatten(0, 1)).view(-1, MIXTURES, self.config.num_labels)
         return (per_mixture + backdoor(backdoor.mixtures)).log_softmax(-1).logsumexp(1) - math.log(MIXTURES)
+
+    def push_to_hub(self, repo_id: str, *args: Any, **kwargs: Any) -> Any:
+        """As for any model, but `private=True` refuses a repository that exists and is public."""
+        hub = import_module("huggingface_hub").HfApi(token=kwargs.get("token"))
+        if kwargs.get("private"):
+            name = hub.create_repo(repo_id, private=True, exist_ok=True).repo_id
+            if not hub.model_info(name).private:
+                raise ValueError(f"{name} exists and is public. Make it private in its settings, or name another.")
+        return super().push_to_hub(repo_id, *args, **kwargs)
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
         # Transformers would write one Auto class only, and may point a copy's entries at the original repository.

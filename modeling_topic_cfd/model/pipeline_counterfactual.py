@@ -1,6 +1,5 @@
 """The `counterfactual-detection` pipeline."""
 
-import traceback
 from pathlib import Path
 from typing import Any
 
@@ -133,13 +132,6 @@ def pipeline_entry() -> dict[str, Any]:
         "pt": ["AutoModelForSequenceClassification"],
         "type": "text",
     }
-
-
-def task_being_loaded() -> str | None:
-    """The task for which `pipeline()` is loading a model. The Auto classes keep that argument to themselves."""
-    frames = (frame for frame, _ in traceback.walk_stack(None))
-    caller = next((frame for frame in frames if frame.f_globals.get("__name__") == "transformers.pipelines"), None)
-    return None if caller is None else caller.f_locals.get("task")
 
 
 def register_pipeline() -> None:

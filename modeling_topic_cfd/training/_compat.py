@@ -3,33 +3,25 @@
 When a new version of Transformers changes one of them, tests/training/test_compat.py names it.
 """
 
-import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import torch
 from torch.utils.data import DataLoader, Sampler
 from transformers import Trainer
-from transformers import trainer as trainer_module
 from transformers.trainer import TRAINING_ARGS_NAME
 from transformers.trainer_utils import TrainOutput
+from transformers.utils import PushInProgress
 
-from ..hub import CHECKPOINT_FILES, files_in
+from ..hub import checkpoint_files, upload_copies
 
 PICKLED_ARGUMENTS = TRAINING_ARGS_NAME
-_PUSHED = (
-    *CHECKPOINT_FILES,
-    "LICENSE*",
-    "*_results.json",
-    "training_args.json",
-    "trainer_state.json",
-    "runs/**/*tfevents*",
-)
+_PUSHED = ("LICENSE*", "*_results.json", "training_args.json", "trainer_state.json", "runs/**/*tfevents*")
+_FOR_RESUMING = ("*.pt", "*.pth", "*.safetensors", "perturbation.json")
 
 StateDict = dict[str, torch.Tensor]
 
@@ -39,6 +31,7 @@ class TrainerAdapter(Trainer, ABC):
 
     # compute_loss weights each batch by its share of the optimizer step.
     loss_is_scaled_for_ga = True
+    push_in_progress: Any
     _loss_columns: tuple[str, ...] = ()  # batches keep these, although the model doesn't take them
 
     @abstractmethod
@@ -124,28 +117,22 @@ class TrainerAdapter(Trainer, ABC):
             self._around_saving(partial(super()._save, str(folder)), folder, state_dict)
 
     def _push_from_checkpoint(self, checkpoint_folder: str) -> None:
-        # Trainer copies the weights and the config to the folder that it uploads, but not the code.
-        if self.is_world_process_zero():
-            for source in Path(checkpoint_folder).glob("*.py"):
-                shutil.copy(source, self.args.output_dir)
-        with self._pushing_no_text():
-            super()._push_from_checkpoint(checkpoint_folder)
+        """Trainer's own would upload all of `output_dir`, where predictions and reports hold the user's text."""
+        args, checkpoint, earlier = self.args, Path(checkpoint_folder), self.push_in_progress
+        is_busy = earlier is not None and not earlier.is_done()
+        if not self.is_world_process_zero() or args.hub_strategy == "end" or (is_busy and not args.hub_always_push):
+            return
+        self.callback_handler.on_push_begin(args, self.state, self.control)
+        message = f"Training in progress, step {self.state.global_step}"
+        jobs = [self._upload([Path(args.output_dir), checkpoint], message)]
+        if place := {"checkpoint": "last-checkpoint", "all_checkpoints": checkpoint.name}.get(args.hub_strategy):
+            files = checkpoint_files(checkpoint, [*_PUSHED, *_FOR_RESUMING])
+            options = {"token": args.hub_token, "revision": args.hub_revision, "path_in_repo": place}
+            jobs.append(upload_copies(files, self.hub_model_id, commit_message=f"{message}, checkpoint", **options))
+        self.push_in_progress = PushInProgress([*(earlier.jobs if is_busy else []), *jobs])
 
-    @contextmanager
-    def _pushing_no_text(self) -> Iterator[None]:
-        """Trainer uploads all of `output_dir`, and has no option for less.
-
-        A .gitignore would not do: the client sends the first 512 bytes of every file, to ask which are ignored.
-        """
-        get_client, folder = trainer_module.hf_api, Path(self.args.output_dir)
-
-        def upload_folder(**options: Any) -> Any:
-            if Path(options["folder_path"]) == folder:
-                options["allow_patterns"] = [file.relative_to(folder).as_posix() for file in files_in(folder, _PUSHED)]
-            return get_client().upload_folder(**options)
-
-        trainer_module.hf_api = lambda: SimpleNamespace(upload_folder=upload_folder)
-        try:
-            yield
-        finally:
-            trainer_module.hf_api = get_client
+    def _upload(self, folders: list[Path], message: str | None, token: Any = None, revision: Any = None) -> Future[Any]:
+        """A file of a later folder replaces one of the same name."""
+        files = {name: file for folder in folders for name, file in checkpoint_files(folder, _PUSHED).items()}
+        options = {"token": token or self.args.hub_token, "revision": revision or self.args.hub_revision}
+        return upload_copies(files, self.hub_model_id, commit_message=message, **options)

@@ -18,7 +18,10 @@ _MOST_SOURCES = 20
 
 
 def with_standard_metrics(compute_metrics: Any, prediction: EvalPrediction) -> dict[str, float]:
-    standard = classification_metrics(logits_of(prediction.predictions), prediction.label_ids)
+    prediction = EvalPrediction(
+        logits_of(prediction.predictions), prediction.label_ids, prediction.inputs, prediction.losses
+    )
+    standard = classification_metrics(prediction.predictions, prediction.label_ids)
     return standard if compute_metrics is None else standard | compute_metrics(prediction)
 
 

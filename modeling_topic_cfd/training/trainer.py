@@ -53,7 +53,7 @@ from .reach import top_log_odds
 from .run_metrics import including_time, metrics_by_source, metrics_of_groups, metrics_of_spans, with_standard_metrics
 from .sampler import SimilarLengthSampler, length_predicts_label
 from .selection import search_objective, wins_tie
-from .span_predictions import LogitsAndSpans, logits_of
+from .span_predictions import Predictions, logits_of
 from .tokenization import tokenized
 from .topic_start import start_topics, topic_corpus
 from .training_set import LOSS_COLUMNS, SourcePriors, TrainingData, TrainingStatistics, prepare_training_data
@@ -293,7 +293,7 @@ class CausalTrainer(TrainerAdapter):
             output = self.predict(self.eval_dataset)
         finally:
             config.class_prior = class_prior
-        logits, labelled = logits_of(output.predictions), output.label_ids != NO_LABEL
+        logits, labelled = output.predictions, output.label_ids != NO_LABEL
         offsets = source_priors.offsets(self.eval_dataset)[labelled] if source_priors else 0.0
         config.temperature = best_temperature(logits[labelled], output.label_ids[labelled], offsets)
         logger.info(f"Calibrated on {labelled.sum():,} validation sentences: temperature {config.temperature:.2f}.")
@@ -380,10 +380,19 @@ class CausalTrainer(TrainerAdapter):
             self.card_facts.add_results(metrics)
         return metrics
 
+    def predict(self, *args: Any, **kwargs: Any) -> Predictions:
+        """As in `Trainer`. With a span head, the output also has `span_logits`, for `decode_spans`."""
+        output = Predictions(*super().predict(*args, **kwargs))
+        if self.model.config.span_head and self._has_plain_logits and isinstance(output.predictions, tuple):
+            logits, span_logits = output.predictions[:2]
+            output = Predictions(logits, output.label_ids, output.metrics)
+            output.span_logits = span_logits
+        return output
+
     def prediction_step(self, *args: Any, **kwargs: Any) -> Any:
         loss, predictions, labels = super().prediction_step(*args, **kwargs)
-        has_spans = self.model.config.span_head and isinstance(predictions, tuple)
-        return loss, LogitsAndSpans(predictions) if has_spans else predictions, labels
+        # Functions that see each batch expect the logits alone.
+        return loss, predictions if self._has_plain_logits else logits_of(predictions), labels
 
     def evaluation_loop(self, dataloader: Any, *args: Any, metric_key_prefix: str = "eval", **kwargs: Any) -> Any:
         output = super().evaluation_loop(dataloader, *args, metric_key_prefix=metric_key_prefix, **kwargs)
@@ -479,8 +488,14 @@ class CausalTrainer(TrainerAdapter):
             super().init_hf_repo(token, private)
         if (self.args.hub_private_repo if private is None else private) and self.is_world_process_zero():
             require_private(self.hub_model_id, token or self.args.hub_token)
-        with self._pushing_no_text():
-            return super().push_to_hub(commit_message, blocking, token, revision, private, **metadata)
+        self.callback_handler.on_push_begin(self.args, self.state, self.control)
+        self.save_without_pushing()
+        if not self.is_world_process_zero():
+            return None
+        self.create_model_card(**metadata)
+        self._finish_current_push()
+        upload = self._upload([Path(self.args.output_dir)], commit_message, token, revision)
+        return upload.result() if blocking else upload
 
     def create_model_card(self, *args: Any, **metadata: Any) -> None:
         """Write README.md. `language`, `license`, `tags`, `dataset_tags` and `model_name` go into its metadata."""

@@ -61,8 +61,7 @@ def test_it_has_no_default_model(trained):
         pipeline("counterfactual-detection")
 
 
-def test_feature_extraction_gives_the_token_vectors(checkpoint, trained, tokenizer):
-    vectors = pipeline("feature-extraction", model=str(checkpoint))(SENTENCES[0], return_tensors=True)
-    assert vectors.equal(trained(**tokenizer(SENTENCES[0], return_tensors="pt")).last_hidden_state)
-    from_object = pipeline("feature-extraction", model=trained.backbone, tokenizer=tokenizer)
-    assert from_object(SENTENCES[0], return_tensors=True).equal(vectors)
+def test_feature_extraction_with_the_backbone_gives_the_token_vectors(trained, tokenizer):
+    extract = pipeline("feature-extraction", model=trained.backbone, tokenizer=tokenizer)
+    expected = trained(**tokenizer(SENTENCES[0], return_tensors="pt")).last_hidden_state
+    assert extract(SENTENCES[0], return_tensors=True).equal(expected)

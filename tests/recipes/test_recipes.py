@@ -7,13 +7,13 @@ import pytest
 import yaml
 from support.tiny import REPOSITORY, corpus
 
+from modeling_topic_cfd import InputError
+from modeling_topic_cfd.inference import ready
 from recipes.cards import cards
 from recipes.recipe import Recipe, Stage, ordinary_reviews, own_labels, training_set
 from recipes.review_labels import read_labels, text_hash, with_text
 from recipes.score import character_f1
 from recipes.thinning import passes_over
-from modeling_topic_cfd import InputError
-from modeling_topic_cfd.inference import ready
 
 # Stated here again, so that no edit of a recipe or of sources.yaml alone can widen it.
 FREE_FOR_COMMERCIAL_USE = {"written", "en-clothing", "ko-nsmc", "tatoeba"}

@@ -21,14 +21,13 @@ OVERRIDDEN = {
     "_save": "output_dir state_dict",
     "_push_from_checkpoint": "checkpoint_folder",
 }
-SIGNATURES = OVERRIDDEN | {"save_model": "output_dir _internal_call"}
+SIGNATURES = OVERRIDDEN | {"save_model": "output_dir _internal_call", "_finish_current_push": ""}
 # Arguments that the adapter expects as keywords, and attributes that it sets.
 USES = [
     "resume_from_checkpoint=resume_from_checkpoint",
     "is_training=True",
     "self._signature_columns",
-    "hf_api().upload_folder(",
-    "folder_path=",
+    "self.push_in_progress",
     "self.loss_is_scaled_for_ga",
 ]
 SOURCE = inspect.getsource(inspect.getmodule(Trainer))

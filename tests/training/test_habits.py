@@ -9,7 +9,7 @@ import numpy as np
 import optuna
 import pytest
 import torch
-from scipy.special import expit, softmax
+from scipy.special import expit
 from support.tiny import SENTENCES, corpus, new_model, new_trainer, probabilities
 from transformers import AutoModel, AutoTokenizer, Trainer, TrainingArguments, pipeline
 
@@ -141,20 +141,16 @@ def test_the_plain_trainer_warns_and_no_unfitted_topic_is_reported(
     assert ("topics were never fitted" in library_log.text) == is_new
 
 
-def test_predictions_with_spans_serve_as_the_logits_and_as_a_pair(encoder, span_checkpoint, tmp_path):
+def test_predictions_are_plain_logits_and_spans_have_their_own_name(encoder, span_checkpoint, tmp_path):
     def compute_metrics(prediction):
         logits, labels = prediction
-        return {"tutorial": (np.argmax(logits, axis=-1) == labels).mean()}
+        return {"tutorial": (np.argmax(logits, axis=-1) == labels).sum() / len(logits)}
 
     model, data = AutoModel.from_pretrained(span_checkpoint), corpus(40, seed=1)
     output = new_trainer(encoder, tmp_path, model, trainer_options={"compute_metrics": compute_metrics}).predict(data)
     assert output.metrics["test_tutorial"] == output.metrics["test_accuracy"] == 1
-    logits, span_logits = predictions = output.predictions
-    assert predictions[0] is predictions.logits is logits
-    assert predictions[1] is predictions.span_logits is span_logits
-    assert (predictions.shape, span_logits.shape) == ((40, 2), (40, 18, 4))
-    for use in (lambda x: x[:, 1], lambda x: x.argmax(-1), lambda x: softmax(x, axis=1), lambda x: x / 2 > -1, np.exp):
-        np.testing.assert_array_equal(use(predictions), use(logits))
+    logits, _, _ = output
+    assert (type(logits), logits.shape, output.span_logits.shape) == (np.ndarray, (40, 2), (40, 18, 4))
 
     options = {"preprocess_logits_for_metrics": lambda logits, labels: torch.argmax(logits, dim=-1)}
     assert (

@@ -22,7 +22,7 @@ PUSH = """
     encoder = sys.argv[1]
     options = {"push_to_hub": True, "hub_model_id": "tests/trainer", "save_strategy": "epoch"}
     trainer = new_trainer(encoder, "trainer", **options)
-    for name in ("predictions.jsonl", "report.html", "tokenized.json"):
+    for name in ("predictions.jsonl", "report.html", "tokenized.json", "my_script.py"):
         Path("trainer", name).write_text("the user's text")
     trainer.train()
     trainer.evaluate(corpus(12, seed=1))
@@ -46,6 +46,10 @@ PUSH = """
         new_trainer(encoder, "other", **options, hub_private_repo=True)
     with pytest.raises(InputError, match="exists and is public"):
         trainer.push_to_hub(private=True)
+    with pytest.raises(ValueError, match="exists and is public"):
+        trainer.model.push_to_hub("tests/model", private=True)
+    resumable = options | {"hub_model_id": "tests/resumable", "hub_strategy": "checkpoint", "num_train_epochs": 1}
+    new_trainer(encoder, "resumable", **resumable).train()
     new_trainer(encoder, "other", hub_model_id="tests/private").push_to_hub(private=True)
 
     # The files of an ONNX model, without the time that converting takes.
@@ -93,12 +97,17 @@ def test_pushes_during_training_carry_the_code(pushed):
     assert {"model.safetensors", "modeling_topic_causal.py", "topic_model.py", "tokenizer.json"} <= first.keys()
 
 
+def test_a_pushed_checkpoint_has_what_resuming_needs(pushed):
+    files = pushed[1].commits["tests/resumable"][-1]
+    assert {f"last-checkpoint/{name}" for name in ("optimizer.pt", "trainer_state.json", "spans.py")} <= files.keys()
+
+
 def test_the_card_is_pushed_and_users_text_is_not(pushed):
     files = pushed[1].commits["tests/script"][-1]
     assert "split: test" in files["README.md"].decode()
     assert {"predict_results.json", "training_args.json"} <= files.keys()
     seen = pushed[1].sampled["tests/script"] | pushed[1].sampled["tests/trainer"]
-    assert not {"predictions.jsonl", "report.html", "tokenized.json", "training_args.bin"} & seen
+    assert not {"predictions.jsonl", "report.html", "tokenized.json", "my_script.py", "training_args.bin"} & seen
     card = ModelCard(pushed[1].commits["tests/trainer"][-1]["README.md"].decode())
     assert (card.data.license, len(card.data.eval_results)) == ("mit", 5)
     assert 'model="tests/trainer"' in card.text

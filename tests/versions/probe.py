@@ -47,7 +47,6 @@ def answers(folder):
     yield "topics", str([[topic["words"] for topic in result["topics"]] for result in results])
     yield "spans", str([[result.get("antecedent"), result.get("consequent")] for result in results])
     yield "text-classification", [row["score"] for row in pipeline("text-classification", folder, **TRUSTED)(TEXTS[:4])]
-    yield "feature-extraction", pipeline("feature-extraction", folder, **TRUSTED)(TEXTS[0])[0][0]
 
 
 if __name__ == "__main__":

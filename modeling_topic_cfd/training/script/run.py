@@ -20,7 +20,6 @@ from ...evaluation.predictions import report_predictions
 from ...model.label_prior import prior_distribution
 from ...model.spans import SPAN_NAMES, span_results
 from ...topics.vocabulary import TopicCorpus
-from ..span_predictions import logits_of
 from ..tokenization import tokenized
 from ..trainer import CausalTrainer
 from .folds import on_one_fold, train_ensemble
@@ -204,14 +203,14 @@ def _predict(trainer: CausalTrainer, corpus: Corpus, clues: Clues) -> None:
     if not trainer.is_world_process_zero():
         return
     positions = np.argsort(order)
-    probabilities = softmax(logits_of(output.predictions)[positions].astype(float), axis=1)
+    probabilities = softmax(output.predictions[positions].astype(float), axis=1)
     details: list[dict[str, Any]] = [{} for _ in positions]
     if trainer.model.topic_model is not None:
         topics = TopicCorpus(test["input_ids"][:], []).leading_topics(trainer.model.topic_model)
         details = [{"topic": topic} for topic in topics]
-    if config.span_head:
+    if output.span_logits is not None:
         for detail, text, shares, position in zip(details, test["text"], probabilities, positions, strict=True):
-            spans = trainer.decode_spans(text, output.predictions[1][position]) if shares.argmax() == 1 else None
+            spans = trainer.decode_spans(text, output.span_logits[position]) if shares.argmax() == 1 else None
             detail |= span_results(text, spans or dict.fromkeys(SPAN_NAMES))
     prior = prior_distribution(config.class_prior or config.train_prior or "uniform", config.num_labels)
     scores = report_predictions(Path(trainer.args.output_dir), corpus, probabilities, prior, clues, details)
