@@ -1,6 +1,6 @@
 """How `topic-cfd detect` scales with the size of a file.
 
-OMP_NUM_THREADS=1 python benchmarks/bulk.py     (Linux only: it reads /proc)
+OMP_NUM_THREADS=1 python -m benchmarks.bulk     (Linux only: it reads /proc)
 """
 
 import os
@@ -10,11 +10,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from common import measured_command, save_result, write_reviews
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast, set_seed
 
 from modeling_topic_cfd import Detector, TopicCausalForSequenceClassification
+
+from .common import measured_command, save_result, write_reviews
 
 SIZES = (100_000, 1_000_000)
 FORMATS = ("jsonl", "parquet")

@@ -1,6 +1,6 @@
 """How well and how fast languages are identified, on real reviews.
 
-python benchmarks/languages.py --data-dir DATA
+python -m benchmarks.languages --data-dir DATA
 
 DATA/reviews holds the corpora (see recipes/README.md). A review is taken to be in the language of its corpus.
 """
@@ -14,9 +14,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from common import save_result
-
 from modeling_topic_cfd.text.language import UNDETERMINED, identify_language
+
+from .common import save_result
 
 CORPORA = (
     *("en-alexa", "en-clothing", "en-instruments", "en-webis-cls", "de-webis-cls", "fr-webis-cls", "ja-webis-cls"),

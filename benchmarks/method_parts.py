@@ -1,7 +1,7 @@
 """What trained full models take from their topics and prototypes, on validation sentences.
 
-topic-cfd experiment examples/experiments/cpu-validation-trials.yaml --output trials --keep-models
-python benchmarks/method_parts.py trials/*__full__*/model [--data_dir DATA]
+topic-cfd experiment benchmarks/experiments/cpu-validation-trials.yaml --output trials --keep-models
+python -m benchmarks.method_parts trials/*__full__*/model [--data_dir DATA]
 """
 
 import argparse
@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 import torch
-from common import named_split, save_result
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from transformers import AutoTokenizer
 
 from modeling_topic_cfd import TopicCausalForSequenceClassification
 from modeling_topic_cfd.topics.vocabulary import TopicCorpus
+
+from .common import named_split, save_result
 
 TRAINED_ON = "amcd-en"
 SETS = (TRAINED_ON, "semeval2020")

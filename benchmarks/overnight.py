@@ -1,6 +1,6 @@
 """How fast the whole command `topic-cfd detect` reads real reviews with its default flags, beside the stock pipeline.
 
-python benchmarks/overnight.py --data_dir DATA [--model ready:open] [--only speed]     (Linux only: it reads /proc)
+python -m benchmarks.overnight --data_dir DATA [--model ready:open] [--only speed]     (Linux only: it reads /proc)
 """
 
 import argparse
@@ -9,7 +9,6 @@ import hashlib
 import json
 import random
 import statistics
-import sys
 import tempfile
 import time
 from collections import defaultdict
@@ -20,13 +19,14 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from common import BASE_ENCODER, REPOSITORY, RESULTS, measured_command, save_result, write_reviews
-
 from modeling_topic_cfd import Detector
 from modeling_topic_cfd.inference import detector as detector_module
 from modeling_topic_cfd.inference.bulk import job
 from modeling_topic_cfd.inference.screen.screen import Screen
 from modeling_topic_cfd.text.sentences import split_sentences
+from recipes.review_labels import read_labels, text_hash
+
+from .common import BASE_ENCODER, REPOSITORY, RESULTS, measured_command, save_result, write_reviews
 
 CORPORA = {"en": "en-instruments", "de": "de-webis-cls", "ja": "ja-webis-cls"}
 WHOLE_CORPUS = "en-clothing"
@@ -123,9 +123,6 @@ class Benchmark:
 
     def _unseen(self, corpus: str, count: int) -> tuple[list[str], list[str]]:
         """Whole reviews with at least `count` sentences, and those sentences. None has labels for training."""
-        sys.path.append(str(REPOSITORY))  # `detector` is not installed
-        from recipes.review_labels import read_labels, text_hash
-
         labelled = {
             row["hash"] for path in REPOSITORY.glob(f"recipes/labels/*/{corpus}.csv") for row in read_labels(path)
         }

@@ -1,6 +1,6 @@
 """How often the 95% intervals of `topic-cfd rates` hold the true rate, on simulated corpora.
 
-python benchmarks/rate_coverage.py
+python -m benchmarks.rate_coverage
 """
 
 import argparse
@@ -10,11 +10,12 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
-from common import save_result
 
 from modeling_topic_cfd.estimation.correction import Labels, correct
 from modeling_topic_cfd.estimation.intervals import Estimates, count_groups
 from modeling_topic_cfd.estimation.sample import draw, stratify
+
+from .common import save_result
 
 SENTENCES_PER_DOCUMENT = 4  # the mean of a geometric distribution
 # Beta(k·rate, k·(1 − rate)) gives each cluster its own rate. Two of its sentences then correlate by 1 / (k + 1).

@@ -1,6 +1,6 @@
 """What a report of a large detection output costs to write, and to open and search in Chromium. For Linux.
 
-python benchmarks/report_size.py
+python -m benchmarks.report_size
 """
 
 import argparse
@@ -17,7 +17,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from common import REPOSITORY, save_result
+from .common import REPOSITORY, save_result
 
 SHARE_FOUND = 0.06  # enough to fill the table at a million rows
 SENTENCES_PER_DOCUMENT = 4
@@ -55,8 +55,7 @@ def detections(count: int) -> Iterator[dict[str, Any]]:
 
 def in_browser(page: Path) -> dict[str, Any]:
     """Processor seconds of the page's main thread."""
-    sys.path.append(str(REPOSITORY / "tests"))
-    with import_module("support.browser").Browser() as browser:
+    with import_module("tests.support.browser").Browser() as browser:
         browser.devtools("Performance.enable", timeDomain="threadTicks")
 
         def busy_seconds() -> float:

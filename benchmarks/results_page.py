@@ -1,6 +1,6 @@
 """Write docs/results.md from results_page.md.jinja, the files in results and data/published.csv.
 
-python benchmarks/results_page.py [out-NAME ...]     (experiments' folders, whose finished runs are stored first)
+python -m benchmarks.results_page [out-NAME ...]     (experiments' folders, whose finished runs are stored first)
 
 data/published.csv has figures from the tables of Nguyen and Nguyen 2024.
 """
@@ -14,7 +14,6 @@ from typing import Any
 
 import jinja2
 import numpy as np
-from common import REPOSITORY, RESULTS
 from sklearn.metrics import matthews_corrcoef
 
 from modeling_topic_cfd.evaluation.significance import RESAMPLES, mean_interval
@@ -30,6 +29,8 @@ from modeling_topic_cfd.experiments.comparison import (
 from modeling_topic_cfd.experiments.finished_runs import CellResult, unpacked_outcomes
 from modeling_topic_cfd.experiments.plan import Plan
 
+from .common import REPOSITORY, RESULTS
+
 PAGE = REPOSITORY / "docs" / "results.md"
 _HERE = Path(__file__).parent
 _MAIN_SETS = ("amcd-en", "amcd-de", "amcd-ja", "semeval2020", "mrpc", "clipeval")
@@ -39,10 +40,11 @@ _KEYS = ("dataset", "test_set", "encoder", "system")
 
 
 class Experiment:
-    """The finished runs of one file in examples/experiments."""
+    """The finished runs of one file of experiments."""
 
     def __init__(self, name: str) -> None:
-        plan = Plan.read(REPOSITORY / "examples" / "experiments" / f"{name}.yaml")
+        (file,) = REPOSITORY.glob(f"*/experiments/{name}.yaml")
+        plan, self.file = Plan.read(file), file.relative_to(REPOSITORY).as_posix()
         lines = map(json.loads, _stored_runs(name).read_text("utf-8").splitlines())
         self.results = {line["name"]: line["result"] for line in lines}
         self.name, self.planned, self.finished = name, len(plan.cells), len(self.results)

@@ -1,6 +1,6 @@
 """Why `backtranslate` loses on amcd-en: what its round trips keep, and a run that adds only those that keep the label.
 
-python benchmarks/round_trips.py [--data_dir DATA]
+python -m benchmarks.round_trips [--data_dir DATA]
 """
 
 import argparse
@@ -11,14 +11,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from common import REPOSITORY, named_split, save_result
-
 from modeling_topic_cfd import Detector
 from modeling_topic_cfd.experiments.comparison import finished_results
 from modeling_topic_cfd.experiments.finished_runs import CellResult
 from modeling_topic_cfd.experiments.plan import Cell, Plan
 from modeling_topic_cfd.experiments.runner import run_experiment
 from modeling_topic_cfd.training.debias.backtranslation import translated
+
+from .common import REPOSITORY, named_split, save_result
 
 SPLITS = ("train", "validation", "test")
 _WISH = re.compile(r"\bwish", re.IGNORECASE)
@@ -55,7 +55,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data_dir")
     data_dir = parser.parse_args().data_dir
-    plan = Plan.read(REPOSITORY / "examples" / "experiments" / "cpu-baselines.yaml")
+    plan = Plan.read(REPOSITORY / "benchmarks" / "experiments" / "cpu-baselines.yaml")
     cells = {cell.system: cell for cell in plan.cells if cell.trial == 2}  # the default learning rate
     splits = {
         split: list(named_split("amcd-en", split, data_dir).select_columns(["text", "label"])) for split in SPLITS

@@ -1,32 +1,31 @@
 """How well and how fast sentences are split, on the real reviews of data/sentence_boundaries.csv.
 
-python benchmarks/sentence_boundaries.py --data-dir DATA --release CHECKOUT
+python -m benchmarks.sentence_boundaries --data-dir DATA
 
-DATA/reviews holds the corpora (see recipes/README.md). CHECKOUT is this repository at commit 83acd14.
+DATA/reviews holds the corpora (see recipes/README.md).
 """
 
 import argparse
 import csv
-import importlib
 import re
 import statistics
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 import pysbd
-from common import REPOSITORY, save_result
 from icu4py.breakers import SentenceBreaker
 
 from modeling_topic_cfd.model.spans import Span
 from modeling_topic_cfd.text.sentences import split_sentences
+from recipes.review_labels import review_of
+
+from .common import REPOSITORY, save_result
 
 Splitter = Callable[[str, str], list[Span]]  # of a text and its language
 
@@ -41,21 +40,11 @@ class Review(NamedTuple):
 
 
 def labelled_reviews(data_dir: Path) -> dict[str, list[Review]]:
-    sys.path.append(str(REPOSITORY))  # `detector` is not installed
-    from recipes.review_labels import review_of
-
     reviews = defaultdict(list)
     with (REPOSITORY / "benchmarks" / "data" / "sentence_boundaries.csv").open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
             reviews[row["language"]].append(Review(review_of(row, data_dir), set(map(int, row["starts"].split()))))
     return reviews
-
-
-def released_splitter(checkout: Path) -> Splitter:
-    package = sys.modules["released"] = ModuleType("released")
-    package.__path__ = [str(checkout / "modeling_topic_cfd")]
-    module = importlib.import_module("released.inference.sentences")
-    return lambda text, _: module.split_sentences(text)
 
 
 def icu_alone(text: str, language: str) -> list[Span]:
@@ -113,11 +102,9 @@ def _cpu_seconds(split: Splitter, language: str, reviews: list[Review]) -> float
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data-dir", type=Path, required=True)
-    parser.add_argument("--release", type=Path, required=True)
     args = parser.parse_args()
     splitters: dict[str, Splitter] = {
         "topic-cfd": lambda text, _: split_sentences(text),
-        "83acd14": released_splitter(args.release),
         "pySBD": with_pysbd,
         "ICU": icu_alone,
     }

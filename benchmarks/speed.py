@@ -1,12 +1,12 @@
 """Training and inference speed of XLM-R base on amcd-en, ours and stock Transformers in turn.
 
-python benchmarks/speed.py --data_dir DATA --model TRAINED_XLM_R
+python -m benchmarks.speed --data_dir DATA --model TRAINED_XLM_R
 """
 
 import argparse
 
-from common import named_split, save_result
-from speed_parts import inference, matrix_rates, training
+from .common import named_split, save_result
+from .speed_parts import inference, matrix_rates, training
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """The topic model beside scikit-learn's LDA on the same vocabulary, by language, mixed, and on an unseen language.
 
-python benchmarks/topics.py --data_dir DATA
+python -m benchmarks.topics --data_dir DATA
 """
 
 import argparse
@@ -8,7 +8,6 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
-from common import BASE_ENCODER, SMALL_ENCODER, named_split, save_result
 from sklearn.decomposition import LatentDirichletAllocation
 from transformers import AutoTokenizer, set_seed
 
@@ -17,6 +16,8 @@ from modeling_topic_cfd.model.topic_model import NeuralTopicModel
 from modeling_topic_cfd.topics.fitting import fit_topics
 from modeling_topic_cfd.topics.quality import topic_npmi
 from modeling_topic_cfd.topics.vocabulary import WORDS_SCORED_PER_TOPIC, TopicCorpus
+
+from .common import BASE_ENCODER, SMALL_ENCODER, named_split, save_result
 
 SETS = ("amcd-en", "amcd-de", "amcd-ja")
 

@@ -1,6 +1,6 @@
 """Does the fast training path cost accuracy? Validation MCC on amcd-en, tuned and plain, over three seeds.
 
-python benchmarks/tuned_accuracy.py --data_dir DATA --work_dir RUNS
+python -m benchmarks.tuned_accuracy --data_dir DATA --work_dir RUNS
 """
 
 import argparse
@@ -10,7 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from common import REPOSITORY, SMALL_ENCODER, save_result
+from .common import REPOSITORY, SMALL_ENCODER, save_result
 
 SEEDS = (1, 2, 3)
 EPOCHS = 2

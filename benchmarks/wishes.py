@@ -1,7 +1,7 @@
 """How well wishes are grouped, on the real finds of data/wishes.csv, beside BERTopic with the same encoder.
 
     pip install bertopic
-    python benchmarks/wishes.py --data-dir DATA
+    python -m benchmarks.wishes --data-dir DATA
 
 DATA/reviews holds the corpora (see recipes/README.md).
 """
@@ -10,7 +10,6 @@ import argparse
 import gzip
 import json
 import re
-import sys
 import tempfile
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
@@ -19,13 +18,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common import REPOSITORY, save_result
 
 from modeling_topic_cfd import api
 from modeling_topic_cfd.data.labels import COUNTERFACTUAL_LABELS
 from modeling_topic_cfd.text.sentences import split_sentences
 from modeling_topic_cfd.wish_ranking.ranking import DEFAULT_ENCODER
 from modeling_topic_cfd.wish_ranking.results import PRODUCT, RANKED_KINDS, Find, Ranking, Wish
+from recipes.review_labels import read_labels, with_text
+
+from .common import REPOSITORY, save_result
 
 TUNING, TEST = "en-clothing", "en-instruments"
 TOPIC_SIZES = (2, 3, 5, 10)
@@ -33,9 +34,6 @@ Labelled = dict[str, Any]
 
 
 def labelled_finds(corpus: str, data_dir: Path) -> list[Labelled]:
-    sys.path.append(str(REPOSITORY))  # `detector` is not installed
-    from recipes.review_labels import read_labels, with_text
-
     rows = read_labels(REPOSITORY / "benchmarks" / "data" / "wishes.csv")
     return with_text([row for row in rows if row["corpus"] == corpus], data_dir)
 

@@ -1,6 +1,6 @@
 """Time and memory of `topic-cfd wishes` as the finds grow.
 
-    python benchmarks/wishes_scale.py --data-dir DATA
+    python -m benchmarks.wishes_scale --data-dir DATA
 
 The finds are those of data/wishes.csv, drawn again and again. Real files keep bringing new subjects, which cost the
 most, so every fourth find asks for two random words of the reviews. Each size runs in a process of its own.
@@ -14,10 +14,10 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from common import peak_megabytes, save_result
-from wishes import TEST, TUNING, labelled_finds, reviews, write_detections
-
 from modeling_topic_cfd import api
+
+from .common import peak_megabytes, save_result
+from .wishes import TEST, TUNING, labelled_finds, reviews, write_detections
 
 SIZES = (10_000, 25_000, 100_000)
 

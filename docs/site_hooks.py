@@ -11,7 +11,13 @@ REPOSITORY = Path(__file__).parents[1]
 PUBLISHED = (
     *("README.md", "CONTRIBUTING.md", "model_card.md", "CITATION.cff", "LICENSE"),
     *("docs/**/*.md", "docs/**/*.png", "docs/**/*.svg"),
-    *("examples/**/*.*", "recipes/*.md", "benchmarks/data/*.md"),
+    *(
+        "examples/**/*.*",
+        "recipes/*.md",
+        "benchmarks/data/*.md",
+        "benchmarks/experiments/*.yaml",
+        "recipes/wishes/*.md",
+    ),
     *("benchmarks/results/*.json", "recipes/results/*.json"),
 )
 

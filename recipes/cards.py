@@ -10,15 +10,13 @@ from pathlib import Path
 from typing import Any, Self
 
 import jinja2
-import numpy as np
 from huggingface_hub import EvalResult, ModelCardData
 
 from modeling_topic_cfd.data.named_sets import NAMED_SETS
-from modeling_topic_cfd.evaluation.significance import paired_test
 from modeling_topic_cfd.formats.origin import Origin
 from modeling_topic_cfd.inference import ready
 
-from .recipe import FOLDER, Recipe, ordinary_reviews, own_labels
+from .recipe import FOLDER, Recipe, own_labels
 from .score import RESULTS, Result
 from .topics import SUBJECTS
 
@@ -76,16 +74,6 @@ def with_interval(scores: Result, key: str | None = None, sign: str = "") -> str
     return f"{value} ({low} to {high})"
 
 
-def gain_over(baseline: Result, results: Result, language: str) -> str:
-    """In MCC on the ordinary reviews, paired by sentence."""
-    labels = np.array([row["label"] for row in ordinary_reviews("test")[language]])
-    ours, theirs = (
-        np.isin(np.arange(len(labels)), side["ordinary_reviews"][language]["found"]).astype(int)
-        for side in (results, baseline)
-    )
-    return with_interval(paired_test([ours], [theirs], labels, 2), sign="+")
-
-
 def labelled_counts(source: str) -> Counter[str]:
     rows = own_labels(source)
     return Counter(sentences=len(rows), counterfactuals=sum(row["label"] for row in rows))
@@ -99,7 +87,7 @@ def cards() -> dict[Path, str]:
         keep_trailing_newline=True,
         undefined=jinja2.StrictUndefined,
     )
-    helpers = (measured, with_interval, gain_over, labelled_counts)
+    helpers = (measured, with_interval, labelled_counts)
     environment.globals |= {helper.__name__: helper for helper in helpers} | {
         "languages": LANGUAGES,
         "subjects": SUBJECTS,

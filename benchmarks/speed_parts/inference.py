@@ -9,8 +9,8 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from common import BASE_ENCODER, peak_megabytes
 
+from ..common import BASE_ENCODER, peak_megabytes
 from .matrix_rates import ENCODER_WEIGHTS
 
 STOCK_BATCH_SIZES = (1, 2, 4, 8, 16, 32)

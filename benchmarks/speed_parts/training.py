@@ -10,8 +10,8 @@ import time
 from typing import Any
 
 import numpy as np
-from common import BASE_ENCODER, peak_megabytes
 
+from ..common import BASE_ENCODER, peak_megabytes
 from .matrix_rates import ENCODER_WEIGHTS
 
 BATCH_SIZE = 16

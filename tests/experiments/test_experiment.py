@@ -165,9 +165,7 @@ def test_a_mistake_in_the_file_is_found_before_any_run(started, capsys, more, me
     assert (message in capsys.readouterr().err, started) == (True, [])
 
 
-@pytest.mark.parametrize(
-    "file", sorted((REPOSITORY / "examples/experiments").glob("*.yaml")), ids=lambda file: file.stem
-)
+@pytest.mark.parametrize("file", sorted(REPOSITORY.glob("*/experiments/*.yaml")), ids=lambda file: file.stem)
 def test_the_shipped_files_give_valid_options(file):
     for cell in {cell.system: cell for cell in Plan.read(file).cells}.values():
         options = parse_options(as_flags(runner._job(cell, None, False)["options"]))

@@ -1,0 +1,1 @@
+"""The scripts and results behind the figures in the manual."""
