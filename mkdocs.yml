@@ -36,6 +36,7 @@ plugins:
         python:
           paths: [.]
           options:
+            extensions: [docs/api_signatures.py]
             merge_init_into_class: true
             heading_level: 3
             show_root_heading: true
@@ -88,6 +89,7 @@ nav:
   - Development:
       - Architecture: docs/architecture.md
       - Contributing: CONTRIBUTING.md
+      - Changelog: CHANGELOG.md
 
 not_in_nav: |
   /benchmarks/

@@ -20,9 +20,10 @@ from typing import Any
 from unittest.mock import patch
 
 from modeling_topic_cfd import Detector
+from modeling_topic_cfd.commands import detect as job
 from modeling_topic_cfd.inference import detector as detector_module
-from modeling_topic_cfd.inference.bulk import job
-from modeling_topic_cfd.inference.screen.screen import Screen
+from modeling_topic_cfd.options import DetectOptions
+from modeling_topic_cfd.screen.screen import Screen
 from modeling_topic_cfd.text.sentences import split_sentences
 from recipes.review_labels import read_labels, text_hash
 
@@ -90,16 +91,17 @@ class Benchmark:
             "splitting": (detector_module, "split_sentences"),
             "language": (job, "identify_language"),
         }
-        options = job.BulkOptions(
-            file=write_reviews(self.folder / "reviews.csv", reviews),
+        options = DetectOptions(
+            write_reviews(self.folder / "reviews.csv", reviews),
             output=self.folder / "found.csv",
-            detector=detector,
+            model=detector,
+            progress=False,
         )
         spent: dict[str, float] = defaultdict(float)
         with ExitStack() as patches:
             for stage, (owner, name) in places.items():
                 patches.enter_context(patch.object(owner, name, _counting(getattr(owner, name), spent, stage)))
-            total = _seconds(job.detect_in_bulk, options)
+            total = _seconds(job.detect, options)
         spent["reading, writing and the rest"] = total - sum(spent.values())
         return {stage: round(seconds / total, 4) for stage, seconds in spent.items()}
 

@@ -19,8 +19,9 @@ from typing import Any
 
 import numpy as np
 
-from modeling_topic_cfd import api
+from modeling_topic_cfd.commands.wishes import wishes
 from modeling_topic_cfd.data.labels import COUNTERFACTUAL_LABELS
+from modeling_topic_cfd.options import WishesOptions
 from modeling_topic_cfd.text.sentences import split_sentences
 from modeling_topic_cfd.wish_ranking.ranking import DEFAULT_ENCODER
 from modeling_topic_cfd.wish_ranking.results import PRODUCT, RANKED_KINDS, Find, Ranking, Wish
@@ -59,7 +60,7 @@ def rank(
 ) -> tuple[Ranking, list[tuple[Wish, Find]]]:
     """The ranking, and where each find went."""
     with tempfile.TemporaryDirectory() as folder:
-        ranking = api.wishes(write_detections(Path(folder) / "found.jsonl", finds, others))
+        ranking = wishes(WishesOptions(write_detections(Path(folder) / "found.jsonl", finds, others)))
     placed = [(wish, find) for wish in [*ranking.wishes, *ranking.unranked] for find in wish.finds]
     return ranking, sorted(placed, key=lambda entry: entry[1].row)
 

@@ -14,7 +14,8 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from modeling_topic_cfd import api
+from modeling_topic_cfd.commands.wishes import wishes
+from modeling_topic_cfd.options import WishesOptions
 
 from .common import peak_megabytes, save_result
 from .wishes import TEST, TUNING, labelled_finds, reviews, write_detections
@@ -35,7 +36,7 @@ def write_file(path: Path, size: int, data_dir: Path) -> None:
 
 def run(path: Path) -> dict[str, float]:
     started = time.process_time()
-    groups = len(api.wishes(path, output=path.with_name("wishes.jsonl")).wishes)
+    groups = len(wishes(WishesOptions(path, output=path.with_name("wishes.jsonl"))).wishes)
     return {"cpu_seconds": round(time.process_time() - started, 1), "megabytes": peak_megabytes(), "groups": groups}
 
 

@@ -9,7 +9,7 @@ from mkdocs.structure.files import File, Files, set_exclusions
 
 REPOSITORY = Path(__file__).parents[1]
 PUBLISHED = (
-    *("README.md", "CONTRIBUTING.md", "model_card.md", "CITATION.cff", "LICENSE"),
+    *("README.md", "CHANGELOG.md", "CONTRIBUTING.md", "model_card.md", "CITATION.cff", "LICENSE"),
     *("docs/**/*.md", "docs/**/*.png", "docs/**/*.svg"),
     *(
         "examples/**/*.*",

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError
 
 if TYPE_CHECKING:
+    from .api import analyze, detect, rates, report, sample, wishes
     from .inference.checkpoint import ready_checkpoint
     from .inference.detector import Detector
     from .inference.explainer import Explainer
     from .model.configuration_topic_causal import TopicCausalConfig
     from .model.modeling_topic_causal import TopicCausalForSequenceClassification
-    from .notebook import analyze, detect, rates, report, sample, wishes
     from .training.arguments import CausalTrainingArguments
     from .training.script.run import run_cfd
     from .training.trainer import CausalTrainer
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "CausalTrainer",
     "CausalTrainingArguments",
@@ -45,7 +45,7 @@ _MODULE_OF = {
     "TopicCausalForSequenceClassification": ".model.modeling_topic_causal",
     "ready_checkpoint": ".inference.checkpoint",
     "run_cfd": ".training.script.run",
-    **dict.fromkeys(("analyze", "detect", "rates", "report", "sample", "wishes"), ".notebook"),
+    **dict.fromkeys(("analyze", "detect", "rates", "report", "sample", "wishes"), ".api"),
 }
 
 

@@ -1,10 +1,7 @@
-"""Writing files so that no reader finds a part of one, and no input is overwritten."""
+"""Writing files so that no reader finds a part of one."""
 
 import uuid
-from collections.abc import Iterable
 from pathlib import Path
-
-from .errors import InputError
 
 SUMMARY_ENDING = ".summary.json"  # added to the name of a detection output
 ANALYSIS_ENDING = ".analysis"  # of the folder that `analyze` writes
@@ -17,14 +14,6 @@ def uncompressed_name(path: Path) -> Path:
 
 def named_after(source: Path, ending: str) -> Path:
     return source.parent / (uncompressed_name(source).stem + ending)
-
-
-def check_output(path: Path, suffixes: tuple[str, ...], inputs: Iterable[Path], flag: str = "--output") -> None:
-    """To be called before the work, so that a mistake costs no time."""
-    if path.is_dir() or path.suffix.lower() not in suffixes:
-        raise InputError(f"{flag} {path}: name a {' or '.join(suffixes)} file.")
-    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-        raise InputError(f"{flag} {path} is an input file. Name another.")
 
 
 def write_whole(path: Path, text: str) -> None:

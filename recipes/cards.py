@@ -13,8 +13,8 @@ import jinja2
 from huggingface_hub import EvalResult, ModelCardData
 
 from modeling_topic_cfd.data.named_sets import NAMED_SETS
-from modeling_topic_cfd.formats.origin import Origin
 from modeling_topic_cfd.inference import ready
+from modeling_topic_cfd.inference.origin import Origin
 
 from .recipe import FOLDER, Recipe, own_labels
 from .score import RESULTS, Result

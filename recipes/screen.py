@@ -9,14 +9,15 @@ from dataclasses import asdict, replace
 from itertools import chain, islice
 from pathlib import Path
 
-from modeling_topic_cfd.distillation.cutoffs import Measurement, with_cutoffs
-from modeling_topic_cfd.distillation.lessons import calibrated, distil
-from modeling_topic_cfd.distillation.teacher import Teacher
 from modeling_topic_cfd.hub import SCREEN_FILE
 from modeling_topic_cfd.inference import ready
 from modeling_topic_cfd.inference.checkpoint import Checkpoint
-from modeling_topic_cfd.inference.screen.screen import Sentence
-from modeling_topic_cfd.inference.screen.stored import StoredScreen
+from modeling_topic_cfd.inference.engines.choice import open_engine
+from modeling_topic_cfd.screen.cutoffs import Measurement, with_cutoffs
+from modeling_topic_cfd.screen.lessons import calibrated, distil
+from modeling_topic_cfd.screen.screen import Sentence
+from modeling_topic_cfd.screen.stored import StoredScreen
+from modeling_topic_cfd.screen.teacher import Teacher
 from modeling_topic_cfd.text.sentences import split_sentences
 
 from .recipe import FOLDER, Recipe, calibration_set, ordinary_reviews, own_labels
@@ -84,7 +85,8 @@ def main() -> None:
     parser.add_argument("--engine", default="auto")
     options = parser.parse_args()
     recipe = Recipe.named(options.name)
-    teacher = Teacher(Checkpoint.open(recipe.origin["detector"]), options.engine)
+    checkpoint = Checkpoint.open(recipe.origin["detector"])
+    teacher = Teacher(checkpoint, open_engine(checkpoint, options.engine, None))
     validation = validation_sentences(recipe, options.data_dir)
     screen = build_screen(recipe, teacher, options.data_dir, set(chain.from_iterable(validation.values())))
     screen = with_cutoffs(screen, teacher, validation)

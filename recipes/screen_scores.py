@@ -15,7 +15,7 @@ from modeling_topic_cfd.inference.checkpoint import Checkpoint
 from modeling_topic_cfd.inference.decision import Decision
 from modeling_topic_cfd.inference.engines.base import Engine
 from modeling_topic_cfd.inference.engines.choice import open_engine
-from modeling_topic_cfd.inference.screen.screen import Screen, Sentence
+from modeling_topic_cfd.screen.screen import Screen, Sentence
 
 from .recipe import ordinary_reviews
 from .review_labels import Sentence as Labelled

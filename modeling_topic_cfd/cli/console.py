@@ -1,15 +1,15 @@
-"""What every command does with log messages and with users' mistakes."""
+"""What every command does with its output, with log messages and with users' mistakes."""
 
+import io
 import logging
 import os
 import sys
 from collections.abc import Callable
 
-from ..errors import InputError
+from ..errors import InputError, called_from
 
 USER_ERROR = 2
 INTERRUPTED = 130
-MODEL_HELP = "ready:open (the default), ready:large (non-commercial), or a trained model's folder or Hub name"
 
 
 def run_command(command: Callable[[], None]) -> int:
@@ -22,7 +22,8 @@ def run_command(command: Callable[[], None]) -> int:
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     try:
-        command()
+        with called_from("command line"):
+            command()
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -35,3 +36,9 @@ def run_command(command: Callable[[], None]) -> int:
         logger.removeHandler(handler)
         logger.setLevel(level)
     return 0
+
+
+def show(*lines: str) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    print(*lines, sep="\n")

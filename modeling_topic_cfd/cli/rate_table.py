@@ -16,7 +16,7 @@ def as_text(rates: list[Rate], label: str) -> str:
         header += ["corrected", "interval", "labelled"] if listed[0].correction else []
         blocks.append(aligned(["", *header, ""], map(_cells, listed), left=(0, len(header) + 1)))
         if compared := [rate for rate in listed if rate.versus]:
-            figures = ["difference", *["corrected_difference"] * bool(listed[0].correction)]
+            figures = ["difference", "corrected_difference"] if listed[0].correction else ["difference"]
             blocks.append(
                 _figures_table(f"{unit}s, less {one_line(compared[0].versus or '')}", compared, figures, _points)
             )
@@ -33,7 +33,8 @@ def _cells(rate: Rate) -> list[str]:
     cells = [_name(rate), f"{rate.total:,}", f"{rate.found:,}", *with_interval(rate.rate, rate.low, rate.high)]
     if rate.correction:
         cells += [*with_interval(rate.corrected, rate.corrected_low, rate.corrected_high), f"{rate.labelled:,}"]
-    return [*cells, ", ".join(["small"] * rate.small + [POOLED] * (rate.correction == POOLED))]
+    remarks = {"small": rate.small, POOLED: rate.correction == POOLED}
+    return [*cells, ", ".join(filter(remarks.get, remarks))]
 
 
 def _figures_table(title: str, rates: list[Rate], figures: list[str], as_cells: Callable[..., list[str]]) -> str:

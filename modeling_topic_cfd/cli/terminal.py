@@ -1,27 +1,20 @@
 """Figures and users' text, laid out for a terminal."""
 
 import io
-import sys
 from collections.abc import Container, Iterable, Sequence
 
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from ..errors import printable
 from ..estimation.rates import percent
 
 _LINE_WIDTH = 1000  # so that no cell is wrapped
 
 
-def show(*lines: str) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    print(*lines, sep="\n")
-
-
 def one_line(value: str, widest: int = 48) -> str:
-    """Line breaks and escape codes in a user's value must not reach the terminal."""
-    text = "".join(char if char.isprintable() else " " for char in value)
+    text = printable(value)
     return text if len(text) <= widest else text[: widest - 3] + "..."
 
 

@@ -151,7 +151,7 @@ class _SpanColumns:
     def _span(self, row: Row, text: str, name: str) -> Span | None:
         written = self._cell(row, name, "text") or self._cell(row, name, "")
         inclusive = (name, "endid") in self._columns
-        offsets = [self._cell(row, name, part + "id" * inclusive) for part in ("start", "end")]
+        offsets = [self._cell(row, name, f"{part}id" if inclusive else part) for part in ("start", "end")]
         where = f"{self._table.place(row)}: the {name}"
         if not any(offsets):
             if written and text.count(written) != 1:

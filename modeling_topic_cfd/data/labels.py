@@ -70,7 +70,7 @@ def choose_classes(
         return names, []
     if len(keys) == 2:
         return names, [f"The classes are sorted by name, so {names[1]!r} is class 1. Change it with --positive_label."]
-    sizes = ", ".join(f"{spelling[key]!r} ({counts[key]:,})" for key in keys[:20]) + ", ..." * (len(keys) > 20)
+    sizes = ", ".join(f"{spelling[key]!r} ({counts[key]:,})" for key in keys[:20]) + (", ..." if keys[20:] else "")
     order = "sorted" if positive is None else "sorted, with 'counterfactual' as class 1"
     return names, [f"Found {len(keys)} classes, {order}: {sizes}."]
 

@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..columns.grouping import group_by
 from ..data.labels import LabelMap
+from ..detections.detections import Detections
 from ..errors import InputError, counted, listed
-from ..formats.detections import Detections
 from ..tables.columns import match_column
 from ..tables.documents import TEXT_COLUMN
 from ..tables.frames import Frame
 from ..tables.reader import open_table
 from ..tables.table import cell_text
 from .correction import Labels
-from .grouping import group_by
 from .sample import COLUMNS, DESIGN_PATTERN, Design
 
 logger = logging.getLogger(__name__)

@@ -1,22 +1,25 @@
 """The share of sentences or documents that are counterfactual, overall and by group."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from ..columns.column import Column
+from ..columns.grouping import EMPTY, several_languages
+from ..columns.lookup import DOCUMENT
+from ..columns.meaning import cluster_numbers, is_language
+from ..detections.detections import Detections
 from ..errors import InputError, listed
-from ..formats.detections import Column, Detections
-from ..formats.result_files import check_result_file, write_results
+from ..text.language import UNDETERMINED
 from .correction import LEAST_OWN_LABELS, NONE, POOLED, Correction, Labels, correct
-from .grouping import DOCUMENT, cluster_numbers, is_by_language
 from .intervals import Estimates, count_groups, differences
-from .languages import has_usual_languages, several_languages
 
 SMALL_BELOW = 30  # documents, or authors where those are resampled
 OVERALL = "all"
+# By how much a language's share of a group may differ from its share of the file, beyond what chance explains.
+_HARMLESS_GAP, _STANDARD_ERRORS = 0.05, 3
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,7 @@ class Rate:
 class Rates:
     label: str  # the class that is counted
     rows: list[Rate]
+    notes: list[str]  # what a reader of them needs to know
 
 
 def rates_by(
@@ -107,10 +111,23 @@ def _may_pool(detections: Detections, by: Column | None, labels: Labels) -> np.n
     """Whether each group can be taken to have the error rates of the whole sample."""
     if by is None:
         return True
-    if is_by_language(by) or by.name == labels.drawn_by:
+    if is_language(by) or by.name == labels.drawn_by:
         return False
     languages = several_languages(detections)
-    return has_usual_languages(by, languages) if languages else True
+    return _has_usual_languages(by, languages) if languages else True
+
+
+def _has_usual_languages(by: Column, languages: Column) -> np.ndarray:
+    """For each group, whether its mix of languages is that of the whole file. Error rates differ between them."""
+    known = np.isin(languages.values, (EMPTY, UNDETERMINED), invert=True)[languages.codes]
+    groups, codes = by.codes[known], languages.codes[known]
+    sizes = np.bincount(groups, minlength=len(by.values))
+    is_usual = np.ones(len(by.values), bool)
+    for code in np.unique(codes):
+        share = np.mean(codes == code)
+        gap = np.abs(np.bincount(groups, codes == code, len(sizes)) - share * sizes)
+        is_usual &= gap <= _HARMLESS_GAP * sizes + _STANDARD_ERRORS * np.sqrt(share * (1 - share) * sizes)
+    return is_usual
 
 
 def group_number(by: Column, name: str) -> int | None:
@@ -158,7 +175,6 @@ def percent(share: float, like: float | None = None) -> str:
 
 
 def reading_notes(rates: list[Rate]) -> list[str]:
-    """What a reader of these rates needs to know."""
     resampled = rates[0].resampled
     notes = [f"Intervals are 95%, and resample by {resampled}."]
     if any(rate.small for rate in rates):
@@ -189,11 +205,3 @@ def reading_notes(rates: list[Rate]) -> list[str]:
             f"To correct them, label the file that `topic-cfd sample{option}` draws, and pass it as `--sample`."
         )
     return notes
-
-
-def check_rates_file(path: Path, inputs: Iterable[Path]) -> None:
-    check_result_file(path, inputs, "rates", ("unit", "by"))
-
-
-def write_rates(rates: list[Rate], path: Path) -> None:
-    write_results(path, [field.name for field in fields(Rate)], map(vars, rates), reading_notes(rates))

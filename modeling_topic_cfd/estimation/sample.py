@@ -1,26 +1,21 @@
-"""Drawing the sample that a user labels: stratified by probability, and written as a CSV file or a workbook."""
+"""Drawing the sample that a user labels, stratified by probability."""
 
-import csv
-import io
 import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import xxhash
 
-from ..errors import InputError
-from ..files import write_whole
-from ..formats.detections import Column, Detections
-from ..formats.workbook import Field, Sheet, is_workbook, save_workbook
-from ..tables.csv_cells import as_csv_cell
+from ..columns.column import Column
+from ..columns.grouping import group_by, several_detected_languages
+from ..columns.lookup import find_column
+from ..detections.detections import Detections
+from ..errors import InputError, as_called
 from ..tables.documents import TEXT_COLUMN
 from .correction import LEAST_OWN_LABELS
-from .grouping import group_by, has_column
-from .languages import several_detected_languages
 
 logger = logging.getLogger(__name__)
 
@@ -75,14 +70,15 @@ class Drawn:
 def sample_design(detections: Detections, unit: str, by: str | None, size: int) -> Design:
     """Unasked, it is by detected language, if there are several and `size` gives each enough labels."""
     if by:
-        is_none = by == "none" and not has_column(detections, by)
+        is_none = by == "none" and not find_column(detections, by)
         return Design(detections, unit, None if is_none else group_by(detections, by))
     if languages := several_detected_languages(detections):
         design = Design(detections, unit, languages)
         if size >= _labels_needed(design):
             logger.info(f"Drawing evenly from the detected languages: {', '.join(languages.values)}.")
             return design
-        logger.info(f"The texts are in several languages. --size {_labels_needed(design)} would draw from each.")
+        hint = f"The texts are in several languages. --size {_labels_needed(design)} would draw from each."
+        logger.info(as_called(hint))
     return Design(detections, unit, None)
 
 
@@ -103,21 +99,6 @@ def draw_sample(design: Design, size: int, seed: int) -> Drawn:
                 lines[-1].append(detections.text_column_names[detections.text_column[index]])
     header = [*COLUMNS, TEXT_COLUMN] if detections.text_column_names else COLUMNS
     return Drawn(detections.label, len(chosen), header, lines, design.by.name if design.by else None)
-
-
-def write_sample(drawn: Drawn, path: Path) -> None:
-    refuse_to_replace(path)
-    if is_workbook(path):
-        save_workbook(path, "a sample to label", [Sheet("Sample", list(map(Field, drawn.header)), drawn.lines)])
-        return
-    text = io.StringIO()
-    csv.writer(text).writerows([drawn.header, *(map(as_csv_cell, line) for line in drawn.lines)])
-    write_whole(path, text.getvalue())
-
-
-def refuse_to_replace(path: Path) -> None:
-    if path.exists():
-        raise InputError(f"{path} exists, and may hold your labels. Name another --output, or delete it first.")
 
 
 def _check_size(design: Design, size: int) -> None:

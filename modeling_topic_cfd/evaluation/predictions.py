@@ -10,8 +10,8 @@ import numpy as np
 from ..data.clues import Clues
 from ..data.corpus import Corpus
 from ..data.planted import GROUP_COLUMN
-from ..formats.run_folder import write_predictions
 from .metrics import classification_metrics, worst_group_accuracy
+from .run_folder import write_predictions
 from .significance import bootstrap_intervals
 
 BALANCED_CLASS_SIZE = 500

@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from .. import __version__
 from ..errors import InputError
-from ..formats.run_folder import (
+from ..evaluation.run_folder import (
     CONFIG_FILE,
     read_predictions,
     read_results,

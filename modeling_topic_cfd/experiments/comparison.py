@@ -1,6 +1,5 @@
 """An experiment's finished cells as tables: mean ± deviation over seeds, and a paired test against the baseline."""
 
-import csv
 import statistics
 from collections import defaultdict
 from itertools import groupby
@@ -10,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from ..evaluation.significance import paired_test, paired_worst_group_test
-from ..tables.csv_cells import as_csv_cell
+from ..files import write_atomically
+from ..outputs.results import csv_lines
 from ..training.card import markdown_text
 from .finished_runs import FORMAT_VERSION, CellResult, read_result, unpacked_outcomes, write_json
 from .fold_results import with_folds_joined
@@ -36,10 +36,8 @@ def write_tables(plan: Plan, output: Path) -> None:
     write_json(
         output / "results.json", {"format_version": FORMAT_VERSION, "rows": rows, "missing": missing, "cells": results}
     )
-    with (output / "results.csv").open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list(dict.fromkeys(name for row in rows for name in row)))
-        writer.writeheader()
-        writer.writerows({name: as_csv_cell(value) for name, value in row.items()} for row in rows)
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    write_atomically(output / "results.csv", csv_lines([names, *(map(row.get, names) for row in rows)]).encode())
     lines = [_LEGEND, "", *markdown_tables(rows, plan.metrics)]
     lines += ["Not finished:", "", *(f"- `{name}`" for name in missing)] if missing else []
     (output / "results.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
@@ -79,7 +77,7 @@ def table_rows(plan: Plan, results: dict[str, CellResult]) -> list[Row]:
         for system, runs in systems.items():
             head = dict(zip(_TABLE_KEYS, key, strict=True))
             prefix = "predict_" + (f"{key[2]}_" if len(runs[0]["outcomes"]) > 1 else "")
-            metrics = [*plan.metrics, *[WORST_GROUP] * ("group_outcomes" in runs[0])]
+            metrics = [*plan.metrics, WORST_GROUP] if "group_outcomes" in runs[0] else plan.metrics
             row = head | {"system": system} | _means([run["scores"] for run in runs], prefix, metrics)
             if system != plan.baseline and (baseline := systems.get(plan.baseline or "")):
                 row |= _comparison(runs, baseline, key[2])

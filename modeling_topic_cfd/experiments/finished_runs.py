@@ -9,8 +9,8 @@ from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
+from ..evaluation.run_folder import probabilities_of
 from ..files import write_atomically
-from ..formats.run_folder import probabilities_of
 
 JOB_FILE = "job.json"
 LOCK_FILE = ".lock"

@@ -93,7 +93,7 @@ class Plan:
         trials = _trials(given, list(systems))
         if trials and folds:
             raise InputError("`trials` and `folds` cannot be combined. Tune in an experiment of its own.")
-        if baseline is not None and baseline not in [*systems, *[VOTE] * bool(voters)]:
+        if baseline is not None and baseline not in ([*systems, VOTE] if voters else [*systems]):
             raise InputError(f"the baseline {baseline!r} is not among the systems.")
         shared, excluded = given.get("settings") or {}, _listed(given.get("exclude", []))
         if not isinstance(shared, dict) or not all(isinstance(rule, dict) for rule in excluded):

@@ -11,7 +11,7 @@ from ..data.clues import Clues
 from ..data.corpus import Corpus
 from ..evaluation.metrics import classification_metrics
 from ..evaluation.predictions import report_predictions
-from ..formats.run_folder import write_results
+from ..evaluation.run_folder import write_results
 from ..text.words import split_words
 from ..training.run_metrics import metrics_of_groups
 from .tuning import validation_score

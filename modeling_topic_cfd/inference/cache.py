@@ -1,4 +1,4 @@
-"""Folders that are built once and kept beside Hugging Face's other caches."""
+"""Folders that are built once and kept beside Hugging Face's other caches, and what a checkpoint is known by there."""
 
 import json
 import shutil
@@ -6,10 +6,24 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import xxhash
 from filelock import FileLock
 from huggingface_hub import constants
 
 _MANIFEST = "_manifest.json"
+# Training leaves results and logs in the same folder. They change no prediction.
+_DECIDING = ("config.json", "model*.safetensors*", "*token*", "vocab*", "merges.txt", "*.model")
+
+
+def fingerprint(checkpoint: Path, members: str = "") -> str:
+    """Of the contents, since a size and a time stamp can outlast a change."""
+    digest = xxhash.xxh3_128(members.encode())
+    for path in sorted({path for pattern in _DECIDING for path in checkpoint.glob(pattern) if path.is_file()}):
+        digest.update(path.name.encode())
+        with path.open("rb") as file:
+            while block := file.read(1 << 20):
+                digest.update(block)
+    return digest.hexdigest()
 
 
 def built_once(kind: str, owner: str, version: str, build: Callable[[Path], Any]) -> tuple[Path, Any]:

@@ -7,18 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-import xxhash
-
 from ..errors import InputError, first_line
-from ..formats.origin import Origin
 from ..hub import SCREEN_FILE
 from ..model.ensemble_file import ENSEMBLE_FILE, read_ensemble
 from . import ready
+from .cache import fingerprint
+from .origin import Origin
 
 _MODEL_TYPE = "topic-causal"
 _DOWNLOADED = ["*.json", "model*.safetensors", "*.txt", "*.model", SCREEN_FILE]
-# Training leaves results and logs in the same folder. They change no prediction.
-_DECIDING = ("config.json", "model*.safetensors*", "*token*", "vocab*", "merges.txt", "*.model")
 
 
 @dataclass(frozen=True)
@@ -39,7 +36,7 @@ class Checkpoint:
     def _find(cls, name_or_path: str | os.PathLike[str], whole: bool = False) -> Self:
         folder = Path(name_or_path).expanduser()
         if not folder.is_dir():
-            folder = _download(os.fspath(name_or_path), _DOWNLOADED + ["*.py", "README.md"] * whole)
+            folder = _download(os.fspath(name_or_path), [*_DOWNLOADED, "*.py", "README.md"] if whole else _DOWNLOADED)
         if (folder / ENSEMBLE_FILE).exists():
             return cls._open_ensemble(folder)
         try:
@@ -81,14 +78,7 @@ class Checkpoint:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Of the contents, since a size and a time stamp can outlast a change."""
-        digest = xxhash.xxh3_128("".join(f"{[m.fingerprint for m in group]}" for group in self.groups).encode())
-        for path in sorted({path for pattern in _DECIDING for path in self.folder.glob(pattern) if path.is_file()}):
-            digest.update(path.name.encode())
-            with path.open("rb") as file:
-                while block := file.read(1 << 20):
-                    digest.update(block)
-        return digest.hexdigest()
+        return fingerprint(self.folder, "".join(f"{[one.fingerprint for one in group]}" for group in self.groups))
 
 
 def ready_checkpoint(name: str = ready.DEFAULT) -> str:

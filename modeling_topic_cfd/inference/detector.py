@@ -1,19 +1,18 @@
 """Finding counterfactuals in many documents."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .. import __version__
-from ..errors import InputError
-from ..formats.audit import AUDIT, ENCODER, SCREEN
-from ..formats.origin import Origin
-from ..formats.schema import SCORED_BY, Result
+from ..errors import InputError, called_from
 from ..model.label_prior import Prior, prior_distribution
 from ..model.spans import SPAN_NAMES, decode_spans, span_results, trimmed
+from ..screen.audit import AUDIT, ENCODER, SCORED_BY, SCREEN
+from ..screen.screen import Screen, Sentence, document_seed, is_audited
 from ..tables.documents import Document, chunked
 from ..text.language import identify_language, language_code
 from ..text.sentences import is_blank, split_sentences
@@ -21,8 +20,16 @@ from .checkpoint import Checkpoint
 from .decision import Decision
 from .engines.base import TopicCheck, tokenizable
 from .engines.choice import open_engine
-from .screen.screen import Screen, Sentence, document_seed, is_audited
+from .origin import Origin
 from .windows import reading_windows
+
+Result = dict[str, Any]  # one sentence, as `Detector.detect` gives it
+
+
+class Passage(NamedTuple):
+    row: int
+    text: str  # not blank
+    language: str | None = None  # where it is known already
 
 
 class Detector:
@@ -51,6 +58,7 @@ class Detector:
         ['not-counterfactual', 'counterfactual']
     """
 
+    @called_from("Python")
     def __init__(
         self,
         model: str | os.PathLike[str] | None = None,
@@ -141,6 +149,7 @@ class Detector:
         """Each topic's most typical words, indexed by a result's `topic`. Empty for a model without topics."""
         return [words[:count] for words in self._topic_words]
 
+    @called_from("Python")
     def detect(self, texts: str | Iterable[str], split: bool = True, language: str | None = None) -> list[Result]:
         """Split texts into sentences, and classify each.
 
@@ -167,45 +176,43 @@ class Detector:
             raise InputError(f"detect() takes a text or a list of texts, not a {type(texts).__name__}.")
         code, results = language and language_code(language), []
         for chunk in chunked(_documents([texts] if isinstance(texts, str) else texts)):
-            results += self.detect_documents(chunk, split, {row: code for row, _, _ in chunk} if code else None)
+            for of_text in self.detect_documents([Passage(row, text, code) for row, text, _ in chunk], split):
+                results += of_text
         return results
 
-    def detect_documents(
-        self, documents: Iterable[Document], split: bool, languages: Mapping[int, str] | None = None
-    ) -> list[Result]:
-        """Like `detect`, for one chunk of `(row, text, cells)` with no blank text. The results carry these rows.
-
-        `languages` has each row's, where they are known already.
-        """
-        documents = list(documents)
-        located: list[Result] = [
-            {"row": row, "sentence": text[start:end], "start": start, "end": end}
-            for row, text, _ in documents
-            for start, end in (split_sentences(text) if split else [trimmed(text, 0, len(text))])
+    def detect_documents(self, passages: Sequence[Passage], split: bool) -> list[list[Result]]:
+        """Like `detect`, for one chunk. It gives a list of results for each passage."""
+        by_passage: list[list[Result]] = [
+            [
+                {"row": row, "sentence": text[start:end], "start": start, "end": end}
+                for start, end in (split_sentences(text) if split else [trimmed(text, 0, len(text))])
+            ]
+            for row, text, _ in passages
         ]
-        screened = self._screened(self._screen, documents, located, languages) if self._screen else [{}] * len(located)
-        unread = (result["sentence"] for result, answer in zip(located, screened, strict=True) if "label" not in answer)
+        results = [result for of_passage in by_passage for result in of_passage]
+        screened = self._screened(self._screen, passages, by_passage) if self._screen else [{}] * len(results)
+        unread = (result["sentence"] for result, answer in zip(results, screened, strict=True) if "label" not in answer)
         answers = self._classify_sentences(list(dict.fromkeys(unread)))
-        return [
-            _answered(result, answer if "label" in answer else answers[result["sentence"]] | answer)
-            for result, answer in zip(located, screened, strict=True)
-        ]
+        for result, answer in zip(results, screened, strict=True):
+            result |= answer if "label" in answer else answers[result["sentence"]] | answer
+            spans = {name: result[name] for name in SPAN_NAMES if name in result}
+            result |= span_results(result["sentence"], spans, result["start"])
+        return by_passage
 
-    def _screened(
-        self, screen: Screen, documents: list[Document], located: list[Result], languages: Mapping[int, str] | None
-    ) -> list[Result]:
+    def _screened(self, screen: Screen, passages: Sequence[Passage], located: list[list[Result]]) -> list[Result]:
         """For each sentence who scores it, and the whole answer if that is the screen."""
-        languages = languages or {row: identify_language(text) for row, text, _ in documents}
-        seeds = {row: document_seed(text) for row, text, _ in documents}
-        sentences = [Sentence(tokenizable(result["sentence"]), languages[result["row"]]) for result in located]
-        ruled_out = screen.rule_out(sentences, self._engine)
-        negative, no_spans = {"label": self._label_names[0]}, dict.fromkeys(SPAN_NAMES * self.has_spans)
+        sentences: list[tuple[Sentence, bool]] = []
+        for (_, text, language), results in zip(passages, located, strict=True):
+            code, seed = language or identify_language(text), document_seed(text)
+            sentences += [
+                (Sentence(tokenizable(one["sentence"]), code), is_audited(seed, one["start"])) for one in results
+            ]
+        ruled_out = screen.rule_out([sentence for sentence, _ in sentences], self._engine)
+        negative, no_spans = {"label": self._label_names[0]}, dict.fromkeys(SPAN_NAMES if self.has_spans else ())
         answers: list[Result] = []
-        for result, sentence in zip(located, sentences, strict=True):
-            if sentence not in ruled_out:
-                answers.append({SCORED_BY: ENCODER})
-            elif is_audited(seeds[result["row"]], result["start"]):
-                answers.append({SCORED_BY: AUDIT})
+        for sentence, audited in sentences:
+            if sentence not in ruled_out or audited:
+                answers.append({SCORED_BY: AUDIT if sentence in ruled_out else ENCODER})
             else:
                 answers.append(negative | ruled_out[sentence]._asdict() | no_spans | {SCORED_BY: SCREEN})
         return answers
@@ -256,8 +263,3 @@ def _shifted(answer: Result, shift: int) -> Result:
     if not shift:
         return answer
     return answer | {name: (span[0] + shift, span[1] + shift) for name in SPAN_NAMES if (span := answer.get(name))}
-
-
-def _answered(located: Result, answer: Result) -> Result:
-    spans = {name: answer[name] for name in SPAN_NAMES if name in answer}
-    return located | answer | span_results(located["sentence"], spans, located["start"])

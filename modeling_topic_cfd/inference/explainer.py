@@ -1,7 +1,6 @@
 """Why a sentence got its label, and how that looks in a terminal, a browser and a notebook."""
 
 import os
-import unicodedata
 from dataclasses import dataclass
 from importlib import resources
 from itertools import accumulate, pairwise
@@ -12,7 +11,7 @@ import numpy as np
 import torch
 from icu4py.breakers import WordBreaker
 
-from ..errors import InputError
+from ..errors import InputError, printable
 from ..model.label_prior import Prior
 from ..model.spans import SPAN_NAMES, Span, decode_spans, span_results, trimmed
 from .checkpoint import Checkpoint
@@ -70,8 +69,7 @@ class Explanation:
         for word, attention, change in self._scaled_words:
             bars = [("█" * round(abs(share) * _BAR_WIDTH)).ljust(_BAR_WIDTH) for share in (attention, change)]
             lines.append(f"{word.attention:5.1%} {bars[0]}  {word.change_if_hidden:+.3f} {bars[1]}  {word.text}")
-        # A control character in the text could move the cursor or recolour the terminal.
-        return "\n".join("".join(" " if unicodedata.category(c) == "Cc" else c for c in line) for line in lines)
+        return "\n".join(map(printable, lines))
 
     @property
     def _spans(self) -> dict[str, dict[str, Any]]:

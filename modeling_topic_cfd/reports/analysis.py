@@ -5,16 +5,21 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import Self
 
+from attrs import evolve
+
+from ..columns.column import Column
+from ..columns.grouping import NO_DATE
+from ..columns.lookup import cluster_column, named_column
+from ..columns.meaning import is_rating
+from ..columns.suggestions import suggested_groupings, suggested_timeline
 from ..data.labels import COUNTERFACTUAL_LABELS
+from ..detections.detections import Detections
+from ..detections.language_counts import listed_languages
 from ..errors import InputError, counted
-from ..estimation.grouping import NO_DATE, cluster_column, named_column
-from ..estimation.suggestions import is_rating, suggested_groupings, suggested_timeline
-from ..formats.detections import Column, Detections
-from ..formats.language_counts import listed_languages
-from ..tables.frames import Frame
+from ..options import ReportOptions
 from ..wish_ranking.ranking import rank_wishes
 from ..wish_ranking.results import PRODUCT, Ranking
 from ..wish_ranking.trends import LEAST_TESTED, crossed_columns
@@ -22,43 +27,8 @@ from ..wish_ranking.trends import LEAST_TESTED, crossed_columns
 logger = logging.getLogger(__name__)
 
 TOP = 10  # wishes
-_MOST_TOPICS = 100
 _MOST_SUGGESTED_BREAKDOWNS = 2
 _REVIEW = re.compile("review|rezension|bewertung|レビュー", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class ReportOptions:
-    """The options of `topic-cfd report`."""
-
-    title: str | None = None
-    by: Sequence[str] = ()
-    show: Sequence[str] = ()
-    cluster: str | None = None
-    sample: Sequence[Path | Frame] = ()
-    max_rows: int = 50_000
-    wishes: bool = True
-    rating: str | None = None
-    groups: Path | None = None
-    save_groups: Path | None = None
-    encoder: str | None = None
-    refit_topics: bool = False
-    num_topics: int | None = None
-    model: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.max_rows < 0:
-            raise InputError(f"--max-rows must be 0 or more, not {self.max_rows}.")
-        if not self.refit_topics and (self.num_topics is not None or self.model is not None):
-            raise InputError("--num-topics and --model are for --refit-topics. Add it, or leave them out.")
-        if self.num_topics is not None and not 2 <= self.num_topics <= _MOST_TOPICS:
-            raise InputError(f"--num-topics must be from 2 to {_MOST_TOPICS}, not {self.num_topics}.")
-        if self.shapes_wishes and not self.wishes:
-            raise InputError("--rating, --groups and --encoder are for the wishes. Leave them out, or --no-wishes.")
-
-    @property
-    def shapes_wishes(self) -> bool:
-        return any((self.rating, self.groups, self.save_groups, self.encoder))
 
 
 @dataclass(frozen=True)
@@ -77,10 +47,7 @@ class Analysis:
         if not needs_wishes and not (options.wishes and detections.label == COUNTERFACTUAL_LABELS[1]):
             return cls(detections, None, groupings, shown)
         try:
-            passed_on = {
-                name: getattr(options, name) for name in ("rating", "cluster", "groups", "save_groups", "encoder")
-            }
-            return cls(detections, rank_wishes(detections, by=breakdowns, **passed_on), groupings, shown)
+            return cls(detections, rank_wishes(detections, evolve(options, by=breakdowns)), groupings, shown)
         except InputError as error:
             if needs_wishes:
                 raise

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from ..columns.column import Column
+from ..columns.lookup import cluster_column
 from ..data.labels import COUNTERFACTUAL_LABELS
+from ..detections.detections import NO_TOPIC, UNITS
 from ..estimation.correction import Labels
-from ..estimation.grouping import cluster_column
 from ..estimation.labelled_sample import read_samples
 from ..estimation.rates import SMALL_BELOW, Rate, rates_by
-from ..formats.detections import NO_TOPIC, UNITS, Column
+from ..options import ReportOptions
 from ..wish_ranking.results import PRODUCT, REGRET, Ranking, Wish
 from ..wish_ranking.trends import LEAST_TESTED
 from . import wish_summary
-from .analysis import TOP, Analysis, ReportOptions
+from .analysis import TOP, Analysis
 from .page import Axis, render
 from .sentence_table import sentence_parts, table_data
 from .topic_cards import Topics, detected_topics, topic_cards

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..formats.detections import Column, Detections
+from ..columns.column import Column
+from ..detections.detections import Detections
 from .analysis import Analysis, period_name
 from .topic_cards import Topics
 from .wish_summary import all_entries

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..formats.detections import NO_TOPIC, Detections
+from ..detections.detections import NO_TOPIC, Detections
 from ..text.words import content_words
 
 _WORDS_SHOWN = 8

@@ -11,10 +11,10 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 from transformers import AutoTokenizer
 
-from ..errors import InputError
-from ..formats.detections import NO_TOPIC, Detections
-from ..formats.origin import FIRST_DETECTOR
+from ..detections.detections import NO_TOPIC, Detections
+from ..errors import InputError, as_called
 from ..inference.checkpoint import Checkpoint
+from ..inference.origin import FIRST_DETECTOR
 from ..model.configuration_topic_causal import TopicCausalConfig
 from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
 from ..model.topic_model import NeuralTopicModel
@@ -71,7 +71,7 @@ def _new_topic_model(frequencies: list[int], count: int) -> NeuralTopicModel:
 
 def _encoder_embeddings(words: Sequence[str], detections: Detections, model: str | None) -> np.ndarray | None:
     """The mean of each word's pieces. A multilingual encoder's can put "Akku" beside "battery"."""
-    fallback = "The new topics start from co-occurrence alone. Name a model with --model for better ones."
+    fallback = as_called("The new topics start from co-occurrence alone. Name a model with --model for better ones.")
     if model is None and detections.summary is None:
         logger.warning(f"{detections.path} has no summary file that names its model. {fallback}")
         return None

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..data.labels import COUNTERFACTUAL_LABELS
 from ..errors import InputError
-from ..formats.run_folder import TrainingRun
+from ..evaluation.run_folder import TrainingRun
 from .page import Axis, LineChart, line_chart, render
 
 _LOSS_PARTS = {
@@ -104,7 +104,7 @@ def _precision_recall(run: TrainingRun) -> LineChart | str:
     dots = [(float(chosen[true].mean()), float(true[chosen].mean()))] if chosen.any() else []
     caption = (
         f"Average precision {average_precision_score(true, probabilities):.3f} on {len(true):,} test sentences, "
-        f"of which {true.sum():,} are {names[1]}.{' The dot is the model’s own decision.' * len(dots)}"
+        f"of which {true.sum():,} are {names[1]}.{' The dot is the model’s own decision.' if dots else ''}"
     )
     return line_chart("Precision against recall", caption, "recall", [*points, (0, points[-1][1])], True, dots)
 

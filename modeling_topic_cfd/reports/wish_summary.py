@@ -6,8 +6,8 @@ import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..estimation.dates import PERIODS
-from ..estimation.grouping import NO_DATE
+from ..columns.dates import PERIODS
+from ..columns.grouping import NO_DATE
 from ..wish_ranking.quotes import LINE_LENGTH
 from ..wish_ranking.results import PRODUCT, Breakdown, Find, Ranking, Rise, Slice, Standing, Wish
 from ..wish_ranking.trends import LEAST_TESTED

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from .. import __version__
-from ..estimation.dates import parse_dates
-from ..formats.cell_types import typed
-from ..formats.result_files import RESULTS
-from ..formats.workbook import COUNT, PERCENT, Field, Sheet, save_workbook
+from ..columns.cell_types import typed
+from ..columns.dates import parse_dates
+from ..outputs.results import RESULTS
+from ..outputs.workbook import COUNT, PERCENT, Field, Sheet, save_workbook
 from ..wish_ranking.results import OTHER, PRAISE, PRODUCT, REGRET, Breakdown, Ranking, Wish
 from .analysis import Analysis, period_name
 from .wish_summary import all_entries, changes, periods, rise, standing_in, strongholds, timeline

@@ -79,10 +79,14 @@ def is_mostly_prose(cells: Collection[str]) -> bool:
     return sum(map(is_prose, cells)) > len(cells) / 3
 
 
+def positions_named(names: Sequence[str], wanted: str) -> list[int]:
+    """Of this name exactly, or else apart from case and punctuation."""
+    exact = [index for index, name in enumerate(names) if name == wanted]
+    return exact or [index for index, name in enumerate(names) if name_key(name) == name_key(wanted)]
+
+
 def match_column(table: Table, name: str) -> int | None:
-    """The column of this name: exactly, or else apart from case and punctuation."""
-    matches = [index for index, column in enumerate(table.columns) if column == name]
-    matches = matches or [index for index, column in enumerate(table.columns) if name_key(column) == name_key(name)]
+    matches = positions_named(table.columns, name)
     if len(matches) > 1:
         raise InputError(f"{table.name} has {len(matches)} columns called {name!r}. Rename all but one.")
     return matches[0] if matches else None
@@ -93,6 +97,17 @@ def named_column(table: Table, name: str, option: str) -> int:
     if index is None:
         raise InputError(f"{table.name} has no column {name!r}. Set {option} to one of: {listed(table.columns)}.")
     return index
+
+
+def named_columns(table: Table, wanted: Sequence[str], option: str) -> list[int]:
+    """Each of `wanted` is a name, or several with commas between them."""
+    has_commas = any("," in column for column in table.columns)
+    names = ([name] if has_commas and positions_named(table.columns, name) else split_names(name) for name in wanted)
+    return list(dict.fromkeys(named_column(table, name, option) for parts in names for name in parts))
+
+
+def split_names(names: str) -> list[str]:
+    return [name.strip() for name in names.split(",") if name.strip()] or [names]
 
 
 def find_pair_columns(table: Table) -> list[int] | None:

@@ -15,7 +15,7 @@ _ADDED_APOSTROPHE = re.compile(rf"(?<=[;\t\r\n])'(?={_INNER_FORMULA})")
 def as_csv_cell(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    return "'" * bool(_FORMULA_START.match(value)) + _BEFORE_INNER_FORMULA.sub("'", value)
+    return ("'" if _FORMULA_START.match(value) else "") + _BEFORE_INNER_FORMULA.sub("'", value)
 
 
 def from_csv_cell(cell: Any) -> Any:

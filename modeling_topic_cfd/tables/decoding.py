@@ -11,7 +11,7 @@ from typing import Any
 import chardet
 from xopen import xopen
 
-from ..errors import InputError, first_line
+from ..errors import InputError, as_called, first_line
 from .table import MAX_ROW_CHARS, LongLine, Tally, too_long
 
 logger = logging.getLogger(__name__)
@@ -108,10 +108,8 @@ def _detected_encoding(sample: bytes, name: str) -> str:
             f"{name} is not a text file. Save it as CSV, TSV, JSON, JSON Lines, Parquet, xlsx or UTF-8 text."
         )
     if not encoding.startswith("utf-8"):
-        logger.warning(
-            f"{name} is not UTF-8: reading it as {encoding}. "
-            "If letters look wrong, give `detect` or `train` the right --encoding: utf-8 for a damaged UTF-8 file."
-        )
+        fix = as_called("If letters look wrong, give the right --encoding: utf-8 for a damaged UTF-8 file.")
+        logger.warning(f"{name} is not UTF-8: reading it as {encoding}. {fix}")
     return encoding
 
 

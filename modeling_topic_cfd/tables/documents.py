@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from ..errors import InputError, counted, listed
-from .columns import match_column, named_column
+from .columns import named_columns, split_names
 from .decoding import ByteStream, read_lines
 from .delimited import plain_table
 from .frames import Frame
 from .inputs import Paths, input_files, path_names, short_names
 from .joined import joined_table
 from .reader import Reading, open_tables, stream_tables
-from .table import Row, Table, Tally, quiet
+from .table import Row, Table, Tally
 from .text_column import find_text_column
 
 logger = logging.getLogger(__name__)
@@ -40,6 +40,7 @@ class Document(NamedTuple):
 
 
 Chunk = list[Document]
+Names = str | Sequence[str] | None
 
 
 @dataclass
@@ -69,18 +70,19 @@ class Texts:
 
     @classmethod
     def open(
-        cls, paths: Paths | Frame, text_column: str | None = None, encoding: str | None = None, sheet: str | None = None
+        cls, paths: Paths | Frame, text_column: Names = None, encoding: str | None = None, sheet: str | None = None
     ) -> Self:
         """Files, patterns or folders, or "-" for standard input. Mistakes are reported before a model is loaded."""
+        wanted = [name for name in ([text_column] if isinstance(text_column, str) else text_column or ()) if name]
         if isinstance(paths, Frame):
-            return cls._of_table(paths.table(), text_column)
+            return cls._of_table(paths.table(), wanted)
         names, files = path_names(paths), input_files(paths)
         if not files:
             raise InputError("No file is named. Name one, or a folder.")
-        if files == ["-"] and sys.stdin.isatty() and not text_column:
+        if files == ["-"] and sys.stdin.isatty() and not wanted:
             # The rows bypass the table, whose look-ahead would keep someone who is typing waiting.
             return cls(Table(_STDIN, ["text"], ()), 0, typed_rows=_typed_rows(encoding or sys.stdin.encoding))
-        reading = Reading([text_column, *_split(text_column)] if text_column else [], encoding, sheet)
+        reading = Reading([*wanted, *chain.from_iterable(map(split_names, wanted))], encoding, sheet)
         if len(files) > 1:
             logger.info(f"Reading {len(files):,} files as one: {listed(short_names(files), 5)}.")
         is_one_file = len(names) == 1 and files == names
@@ -92,30 +94,27 @@ class Texts:
             if not all(Path(file).expanduser().is_file() for file in files):  # a pipe can be read only once
                 tables, again = tee(tables)
             name = names[0] if len(names) == 1 else counted(len(files), "file")
-            table, columns = joined_table(name, tables, again, lambda part: text_columns(part, text_column))
+            table, columns = joined_table(name, tables, again, lambda part: text_columns(part, wanted))
             if columns:
                 return cls(table, *columns)
-        return cls._of_table(table, text_column)
+        return cls._of_table(table, wanted)
 
     @classmethod
-    def _of_table(cls, table: Table, text_column: str | None) -> Self:
+    def _of_table(cls, table: Table, wanted: Sequence[str]) -> Self:
         if not table.head:
             raise _no_text(table)
-        return cls(table, *text_columns(table, text_column))
+        return cls(table, *text_columns(table, wanted))
 
     @classmethod
     def of(cls, name: str, texts: Sequence[str]) -> Self:
         return cls(plain_table(name, texts), 0)
 
-    def documents(self, is_blank: Callable[[str], bool] = str.isspace, strict: bool = False) -> Iterator[Document]:
-        """With `strict`, an unreadable row is an error."""
+    def documents(self, is_blank: Callable[[str], bool] = str.isspace) -> Iterator[Document]:
         found, first_problem = False, None
         for row in self._rows:
             try:
                 documents = self._documents(row, is_blank)
             except InputError as problem:
-                if strict:
-                    raise
                 if first_problem is None:  # now, since the end of a big file may be hours away
                     logger.warning("%s Such rows are skipped and counted.", first_problem := problem)
                 self.unreadable.add(row)
@@ -140,31 +139,9 @@ class Texts:
         ]
 
 
-def text_columns(table: Table, wanted: str | None) -> list[int]:
-    """`wanted` is a name, or several with commas between them. By default it is the obvious column."""
-    if not wanted:
-        return [find_text_column(table, _OPTION)]
-    whole = match_column(table, wanted) if "," not in wanted or any("," in name for name in table.columns) else None
-    if whole is not None:
-        return [whole]
-    return list(dict.fromkeys(named_column(table, name, _OPTION) for name in _split(wanted) or [wanted]))
-
-
-def read_texts(paths: Paths, text_column: str | None = None) -> Iterator[tuple[int, str]]:
-    """(row from 0, text) for each row with text. An unreadable row is an error."""
-    return ((row, text) for row, text, _ in Texts.open(paths, text_column).documents(strict=True))
-
-
-def count_rows(paths: Paths | Frame, text_column: str | None, encoding: str | None, sheet: str | None) -> int:
-    """A pass of its own, which keeps quiet about what the real one will report."""
-    if isinstance(paths, Frame):
-        return len(paths.data)
-    with quiet():
-        return sum(1 for _ in Texts.open(paths, text_column, encoding, sheet).table.with_unreadable_rows())
-
-
-def _split(names: str) -> list[str]:
-    return [name.strip() for name in names.split(",") if name.strip()]
+def text_columns(table: Table, wanted: Sequence[str]) -> list[int]:
+    """By default it is the obvious column."""
+    return named_columns(table, wanted, _OPTION) if wanted else [find_text_column(table, _OPTION)]
 
 
 def _tables(files: Sequence[str], reading: Reading, is_one_file: bool) -> Iterator[Table]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from .table import Row, Table
 
@@ -13,6 +13,15 @@ _ROWS_AT_ONCE = 10_000
 class Frame:
     data: Any
     name: str = "the DataFrame"
+
+    @classmethod
+    def of(cls, data: Any) -> Self | None:
+        """None unless it is a DataFrame, a Series, or something such as a Dataset that gives one."""
+        name = f"the {type(data).__name__}"
+        data = data.to_pandas() if hasattr(data, "to_pandas") else data
+        if hasattr(data, "iloc") and data.ndim == 1:
+            data = data.to_frame("text" if data.name is None else data.name)
+        return cls(data, name) if hasattr(data, "iloc") else None
 
     def __str__(self) -> str:
         return self.name

@@ -49,6 +49,18 @@ def json_table(name: str, lines: Iterator[str], expected: Collection[str], lines
     return record_table(name, enumerate(records, 1), expected, "record")
 
 
+def json_objects(name: str, lines: Iterable[str]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Of JSON Lines that this package wrote, each with its line."""
+    for position, line in enumerate(lines, 1):
+        record = None
+        with suppress(ValueError, RecursionError):
+            record = json.loads(line)
+        if isinstance(record, dict):
+            yield position, record
+        elif line.strip():
+            raise InputError(f"{name}, line {position}: not a whole JSON object. The file was cut off or edited.")
+
+
 def _is_whole(line: str) -> bool:
     with suppress(InputError):
         return len(line) <= MAX_ROW_CHARS and len(_parse("", line, 1)) == 1
@@ -58,7 +70,7 @@ def _is_whole(line: str) -> bool:
 def _document(name: str, lines: Iterable[str], limit: int) -> str:
     text, size = io.StringIO(), -1
     for line in lines:
-        separator = "\n" * (size >= 0)
+        separator = "\n" if size >= 0 else ""
         size += len(line) + 1
         if size > limit or isinstance(line, LongLine):
             fix = "Save it as JSON Lines" if limit == MAX_DOCUMENT_CHARS else "Unpack it, or save it as JSON Lines"

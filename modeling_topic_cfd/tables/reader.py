@@ -18,7 +18,7 @@ from .inputs import data_files
 from .json_tables import document_limit, json_table
 from .parquet_tables import parquet_table
 from .table import MAX_ROW_CHARS, Table
-from .workbooks import ALL_SHEETS, workbook_tables
+from .workbook_tables import ALL_SHEETS, workbook_tables
 
 _PARQUET, _ZIP, _OLD_OFFICE = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _IN_WORKBOOKS = ("xl/", "content.xml")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from ..errors import InputError, listed
+from ..errors import InputError, as_called, listed
 from .columns import ID_NAMES, LABEL_NAMES, TEXT_NAMES, filled_cells, is_mostly_prose, is_prose, is_value, name_key
 from .surveys import is_heading, is_question
 from .table import Table
@@ -114,7 +114,8 @@ def find_text_column(table: Table, option: str, exclude: Collection[int | None] 
         raise InputError(f"{table.name}: columns {listed(names, 4, 80)} could each hold the text. {fix}.")
     if len(table.columns) > 1:
         level = logging.INFO if found[0].rank <= USUAL else logging.WARNING
-        logger.log(level, f"{table.name}: taking the text from column {names[0]!r}. Change it with {option}.")
+        message = f"{table.name}: taking the text from column {names[0]!r}. Change it with {option}."
+        logger.log(level, as_called(message))
     return found[0].index
 
 

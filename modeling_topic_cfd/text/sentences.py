@@ -16,9 +16,6 @@ from .boundaries.gap import Gap
 from .boundaries.lines import passages
 from .boundaries.plain_text import BLOCK_TAG, PlainText
 
-# Raise it with any change of the rules, so that no unfinished run is continued with other sentences.
-SPLITTER_VERSION = 2
-
 _ONLY_TAGS = re.compile(rf"(?:\s|{BLOCK_TAG})*+", re.IGNORECASE)
 _OTHER_SPACE = re.compile(r"[^\S ]")
 _WORD_CHARACTER = re.compile(r"[^\W_]")

@@ -11,7 +11,7 @@ import jinja2
 from huggingface_hub import EvalResult, ModelCardData
 
 from ..data.named_sets import Source
-from ..formats.origin import Origin
+from ..inference.origin import Origin
 from ..model.configuration_topic_causal import COUNTERFACTUAL_LABELS, TopicCausalConfig
 from ..model.label_prior import prior_distribution
 from .arguments import CausalTrainingArguments

@@ -21,7 +21,6 @@ from ..data.clues import Clues
 from ..data.labels import NO_LABEL
 from ..errors import InputError
 from ..evaluation.metrics import best_temperature
-from ..formats.tokenizer_settings import make_portable
 from ..hub import require_private
 from ..model.configuration_topic_causal import TopicCausalConfig
 from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
@@ -55,6 +54,7 @@ from .sampler import SimilarLengthSampler, length_predicts_label
 from .selection import search_objective, wins_tie
 from .span_predictions import Predictions, logits_of
 from .tokenization import tokenized
+from .tokenizer_settings import make_portable
 from .topic_start import start_topics, topic_corpus
 from .training_set import LOSS_COLUMNS, SourcePriors, TrainingData, TrainingStatistics, prepare_training_data
 

@@ -1,22 +1,17 @@
 """From sets of finds to wishes with shares and ratings."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..errors import InputError, listed
-from ..estimation.grouping import cluster_numbers, named_column
+from ..columns.column import Column
+from ..columns.meaning import cluster_numbers, numbers_in
+from ..detections.detections import Detections
 from ..estimation.intervals import exact_interval
-from ..formats.detections import Column, Detections
-from ..tables.columns import name_key
 from .quotes import quotes_for
 from .results import KINDS, Find, Rating, Share, Wish
-
-_RATING_NAME = re.compile("(review|overall|user|customer|star)?(rating|stars?|score|overall)|sterne|bewertung|評価|星")
-_FIRST_NUMBER = re.compile(r"(?:5つ星のうち)?(-?\d+(?:[.,]\d+)?)")  # also of "4,0 von 5 Sternen"
 
 
 @dataclass(frozen=True)
@@ -33,7 +28,7 @@ class Tally:
 
     def __init__(self, detections: Detections, rating: Column | None, authors: Column | None) -> None:
         self.has_all = detections.why_no_rates() is None
-        self._ratings = np.full(len(detections.rows), np.nan) if rating is None else _numbers(rating)[rating.codes]
+        self._ratings = np.full(len(detections.rows), np.nan) if rating is None else numbers_in(rating)
         self._authors = None if authors is None else cluster_numbers(authors)
         summary = detections.summary
         if self.has_all:
@@ -91,24 +86,3 @@ def ranked(wishes: Sequence[Wish]) -> list[tuple[int, Wish]]:
         ranks[wish.kind] += 1
         result.append((position, replace(wish, rank=ranks[wish.kind])))
     return result
-
-
-def rating_column(detections: Detections, wanted: str | None) -> Column | None:
-    """Unasked, a column that is named like a rating and holds numbers."""
-    if wanted is None:
-        named = (column for name, column in detections.columns.items() if _RATING_NAME.fullmatch(name_key(name)))
-        return next(filter(_holds_numbers, named), None)
-    column = named_column(detections, wanted, "--rating")
-    if not _holds_numbers(column):
-        raise InputError(f"--rating {wanted}: the column has no numbers ({listed(column.values, 3)}).")
-    return column
-
-
-def _numbers(column: Column) -> np.ndarray:
-    matches = map(_FIRST_NUMBER.match, column.values)
-    return np.array([float(match[1].replace(",", ".")) if match else np.nan for match in matches])
-
-
-def _holds_numbers(column: Column) -> bool:
-    filled = np.array(list(map(bool, column.values)), bool)[column.codes]
-    return bool(np.isfinite(_numbers(column))[column.codes].sum() > filled.sum() / 2)

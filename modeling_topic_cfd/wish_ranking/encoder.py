@@ -8,6 +8,7 @@ from safetensors import SafetensorError
 from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer
 
+from ..devices import usable_accelerator
 from ..errors import InputError, first_line
 from ..model.quiet import bars_only_on_terminals
 
@@ -28,7 +29,7 @@ class Encoder:
                 f"The sentence encoder {name} cannot be loaded: {first_line(error)}. "
                 "Go online once to download it, or name its folder with --encoder."
             ) from error
-        self._model.to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
+        self._model.to(usable_accelerator() or "cpu")
 
     @torch.inference_mode()
     def __call__(self, texts: Sequence[str]) -> np.ndarray:

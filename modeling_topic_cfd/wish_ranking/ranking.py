@@ -3,20 +3,20 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from itertools import count
-from pathlib import Path
 
 import numpy as np
 
+from ..columns.lookup import cluster_column, rating_column
+from ..detections.detections import Detections
 from ..errors import InputError
-from ..estimation.grouping import cluster_column
-from ..formats.detections import Detections
+from ..options import RankingOptions
 from .content import product_words
-from .counting import Tally, ranked, rating_column
+from .counting import Tally, ranked
 from .gists import Gist, gist_of
 from .groups import group_phrases
 from .names import names_for
 from .results import MISSING_SHARES, OTHER, PRAISE, PRODUCT, RANKED_KINDS, REGRET, Breakdown, Find, Ranking, Wish
-from .saved_groups import Group, SavedGroups, check_target
+from .saved_groups import Group, SavedGroups
 from .space import Encode, Phrases, PhraseSpace
 from .trends import FALSE_MARK_CHANCE, LEAST_TESTED, break_down, crossed_columns
 
@@ -33,32 +33,21 @@ _SAMPLED_SENTENCES = 30_000
 Member = tuple[Find, Gist]
 
 
-def rank_wishes(
-    detections: Detections,
-    *,
-    by: Sequence[str] = (),
-    rating: str | None = None,
-    cluster: str | None = None,
-    groups: Path | None = None,
-    save_groups: Path | None = None,
-    encoder: str | None = None,
-) -> Ranking:
-    """The arguments are those of `api.wishes`."""
+def rank_wishes(detections: Detections, options: RankingOptions) -> Ranking:
     if reason := detections.why_no_documents():
         raise InputError(reason)
-    if save_groups:
-        check_target(save_groups, groups)
-    saved = SavedGroups.read(groups) if groups else None
-    crosses, ratings = [crossed_columns(detections, wanted) for wanted in by], rating_column(detections, rating)
-    tally = Tally(detections, ratings, cluster_column(detections, cluster))
-    encoder = encoder or (saved.encoder if saved else DEFAULT_ENCODER)
+    saved = SavedGroups.read(options.groups) if options.groups else None
+    crosses = [crossed_columns(detections, wanted) for wanted in options.by]
+    ratings = rating_column(detections, options.rating)
+    tally = Tally(detections, ratings, cluster_column(detections, options.cluster))
+    encoder = options.encoder or (saved.encoder if saved else DEFAULT_ENCODER)
 
     members = list(read_finds(detections))
     known = saved.groups if saved else []
     grouped = group_members(members, known, _lazy_encoder(encoder))
     wishes, unranked = _counted(grouped, members, tally, len(known) if saved else len(grouped))
-    if save_groups:
-        SavedGroups(encoder, [group for group, _ in grouped]).write(save_groups)
+    if options.save_groups:
+        SavedGroups(encoder, [group for group, _ in grouped]).write(options.save_groups)
     breakdowns = [break_down(wishes, columns, tally) for columns in crosses]
     notes = list(_notes(detections, tally, wishes, breakdowns))
     return Ranking(tally.everything.size, wishes, unranked, breakdowns, ratings.name if ratings else None, notes)

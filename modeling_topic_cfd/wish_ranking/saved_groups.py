@@ -9,7 +9,7 @@ from typing import Any, Self
 import yaml
 
 from ..errors import InputError, first_line, listed
-from ..files import check_output, write_whole
+from ..files import write_whole
 from .results import KINDS, RANKED_KINDS
 
 FORMAT_VERSION = 1
@@ -65,13 +65,6 @@ class SavedGroups:
         lines += ["", "# What each group is recognised by. You need not edit this part.", "phrases:"]
         lines += [f"  {group.key}: {_quoted(group.phrases)}" for group in self.groups]
         write_whole(path, _INSTRUCTIONS + "\n".join(lines) + "\n")
-
-
-def check_target(path: Path, applied: Path | None) -> None:
-    """A file that exists may hold a user's edits, which only applying it keeps."""
-    check_output(path, (".yaml", ".yml"), [], "--save-groups")
-    if path.exists() and not (applied and applied.exists() and path.samefile(applied)):
-        raise InputError(f"--save-groups {path} exists. Name another file, or add --groups {path} to extend it.")
 
 
 def _parsed(path: Path) -> Any:

@@ -8,10 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betainc
 
+from ..columns.column import Column
+from ..columns.dates import PERIODS
+from ..columns.grouping import NO_DATE, group_by
+from ..columns.lookup import find_column
+from ..detections.detections import Detections
 from ..errors import InputError
-from ..estimation.dates import PERIODS
-from ..estimation.grouping import NO_DATE, group_by, has_column
-from ..formats.detections import Column, Detections
 from .counting import Population, Tally, documents_of, ranked
 from .results import Breakdown, Find, Rise, Slice, Standing, Wish
 
@@ -31,7 +33,7 @@ class _Split(NamedTuple):
 def crossed_columns(detections: Detections, wanted: str) -> list[Column]:
     """`wanted` is a column, or two with a comma between them."""
     name, _, period = wanted.rpartition(":")
-    is_one = has_column(detections, wanted) or (has_column(detections, name) and period in PERIODS)
+    is_one = find_column(detections, wanted) or (find_column(detections, name) and period in PERIODS)
     columns = [group_by(detections, name.strip()) for name in ([wanted] if is_one else wanted.split(","))]
     if len(columns) > 2 or len({column.source for column in columns}) < len(columns):
         raise InputError(f"--by {wanted}: name one column or two different ones, as in category,date:month.")

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..formats.result_files import check_result_file, write_results
+from ..outputs.results import write_results
 from .results import Ranking, Wish
 
 Record = dict[str, Any]
@@ -43,15 +42,6 @@ def sentence_records(ranking: Ranking) -> Iterator[Record]:
         for find in wish.finds:
             values = (find.sentence, wish.name, wish.kind, wish.rank, find.sentence[slice(*find.clause)])
             yield dict(zip(SENTENCE_FIELDS, (*values, find.row, find.start), strict=True))
-
-
-def check_files(detections: list[Path], ranking: Path | None, sentences: Path | None) -> None:
-    if ranking and sentences and ranking.resolve() == sentences.resolve():
-        raise InputError(f"--output and --sentences both name {ranking}. Name two files.")
-    if ranking:
-        check_result_file(ranking, detections, "wishes", WISH_FIELDS[:2])
-    if sentences:
-        check_result_file(sentences, detections, "the sentences of wishes", SENTENCE_FIELDS[:2], "--sentences")
 
 
 def write_ranking(ranking: Ranking, path: Path) -> None:

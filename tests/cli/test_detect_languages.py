@@ -7,8 +7,8 @@ import pytest
 from support.bulk import detect, json_lines, summary_of
 
 import modeling_topic_cfd
-from modeling_topic_cfd.formats.detections import Detections
-from modeling_topic_cfd.formats.records import read_records
+from modeling_topic_cfd.detections.detections import Detections
+from modeling_topic_cfd.detections.reading import read_records
 
 TEXTS = [
     "The kettle arrived on Tuesday. I wish it had come with a longer cable.",

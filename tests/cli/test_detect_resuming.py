@@ -90,7 +90,7 @@ def test_a_kill_before_or_after_any_step_on_the_disk_does_no_harm(checkpoint, na
     write_reviews(14)
     code = f"""{SMALL_CHUNKS}
 import itertools, os, signal
-import onnxruntime, pyarrow.parquet, modeling_topic_cfd.inference.bulk.job
+import onnxruntime, pyarrow.parquet, modeling_topic_cfd.commands.detect
 
 def doomed(step, moments):
     def wrapper(*arguments, **options):

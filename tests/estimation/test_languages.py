@@ -3,8 +3,8 @@
 import pytest
 from support.outputs import label_truly, read_csv, reviews, write_output
 
-from modeling_topic_cfd.estimation.suggestions import suggested_groupings
-from modeling_topic_cfd.formats.detections import Detections
+from modeling_topic_cfd.columns.suggestions import suggested_groupings
+from modeling_topic_cfd.detections.detections import Detections
 
 
 @pytest.fixture

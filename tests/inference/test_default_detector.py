@@ -3,6 +3,7 @@
 import json
 import sys
 
+import pytest
 from support.processes import run
 
 SENTENCES = {
@@ -21,9 +22,10 @@ SENTENCES = {
 }
 
 
-def test_it_labels_sentences_in_eight_languages_and_marks_their_spans(users_hub_cache):
+@pytest.mark.parametrize("flags", [[], ["--engine", "torch", "--screen"]], ids=["default", "torch"])
+def test_it_labels_sentences_in_eight_languages_and_marks_their_spans(users_hub_cache, flags):
     texts = [part for text in SENTENCES for part in ("--text", text)]
-    command = [sys.executable, "-m", "modeling_topic_cfd", "detect", "--engine", "torch", "--screen", *texts]
+    command = [sys.executable, "-m", "modeling_topic_cfd", "detect", *flags, *texts]
     done = run(command, **users_hub_cache)
     rows = list(map(json.loads, done.stdout.splitlines()))
     assert {row["sentence"]: row["label"] == "counterfactual" for row in rows} == SENTENCES

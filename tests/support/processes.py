@@ -8,6 +8,14 @@ import textwrap
 from pathlib import Path
 
 TESTS = Path(__file__).parents[1]
+# Arrow tries to import pandas, and its compiled code would take a None in `sys.modules` for the module.
+_WITHOUT_PANDAS = """
+class NoPandas:
+    def find_spec(name, *_):
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+sys.meta_path.insert(0, NoPandas)
+"""
 
 
 def run(command, cwd=None, status=0, **environment):
@@ -20,7 +28,9 @@ def run(command, cwd=None, status=0, **environment):
 
 def python_without(modules, code, *arguments, **options):
     """Run `code` in a process where importing these modules fails, and give its last line of output."""
-    blocked = "import sys\n" + "".join(f"sys.modules[{name!r}] = None\n" for name in modules)
+    blocked = "import sys\n" + "".join(f"sys.modules[{name!r}] = None\n" for name in modules if name != "pandas")
+    if "pandas" in modules:
+        blocked += _WITHOUT_PANDAS
     return run([sys.executable, "-c", blocked + textwrap.dedent(code), *arguments], **options).stdout.splitlines()[-1]
 
 

@@ -4,8 +4,10 @@ import csv
 import shutil
 from pathlib import Path
 
-from modeling_topic_cfd.distillation.user_screen import train_screen
-from modeling_topic_cfd.tables.documents import Texts
+import pandas as pd
+
+from modeling_topic_cfd.commands.screen import screen
+from modeling_topic_cfd.options import ScreenOptions
 from support.tiny import corpus
 
 
@@ -23,5 +25,6 @@ def save_reviews(path, texts, **columns):
 
 def with_screen(checkpoint, folder):
     shutil.copytree(checkpoint, folder, ignore=shutil.ignore_patterns("checkpoint-*"))
-    train_screen(Texts.of("reviews", reviews(400, seed=5)), folder, 1000, "en", "torch", None)
+    texts = pd.Series(reviews(400, seed=5))
+    screen(ScreenOptions(texts, model=str(folder), sentences=1000, language="en", engine="torch"))
     return folder

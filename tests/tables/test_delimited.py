@@ -3,9 +3,9 @@ import io
 import random
 
 import pytest
+from support.texts import read_texts
 
 from modeling_topic_cfd.errors import InputError
-from modeling_topic_cfd.tables.documents import read_texts
 from modeling_topic_cfd.tables.reader import open_table
 
 ROWS = [["If it had fitted, I would have kept it.", "1"], ['The "large" one; fine.', "0"], ["NA", "0"], ["007", "1"]]

@@ -1,10 +1,11 @@
 import pytest
 from support.bulk import detect, json_lines
+from support.texts import read_texts
 
 from modeling_topic_cfd.data.corpus import load_corpus
 from modeling_topic_cfd.data.options import DataArguments
 from modeling_topic_cfd.errors import InputError
-from modeling_topic_cfd.tables.documents import Texts, read_texts
+from modeling_topic_cfd.tables.documents import Texts
 
 GERMAN = ["Wäre es größer, hätte ich es behalten.", "Schöne Tür."]
 JAPANESE = ["もう少し軽ければよかったのに。", "一番使いやすいです。"]

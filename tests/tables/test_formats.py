@@ -9,11 +9,11 @@ from datetime import datetime
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from support.texts import read_texts
 from support.workbooks import workbook
 from xopen import xopen
 
 from modeling_topic_cfd.errors import InputError
-from modeling_topic_cfd.tables.documents import read_texts
 from modeling_topic_cfd.tables.reader import open_table
 
 TEXTS = ["Wäre es nur leiser.", "null", "軽ければよかった。"]

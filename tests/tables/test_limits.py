@@ -8,9 +8,9 @@ import tracemalloc
 import openpyxl
 import pytest
 
+from modeling_topic_cfd.detections.schema import SENTENCE_FIELDS, Columns, KeptColumn
+from modeling_topic_cfd.detections.writers import JsonLines
 from modeling_topic_cfd.errors import InputError
-from modeling_topic_cfd.formats.schema import Columns, KeptColumn
-from modeling_topic_cfd.formats.writers import JsonLines
 from modeling_topic_cfd.tables.csv_cells import as_csv_cell, from_csv_cell
 from modeling_topic_cfd.tables.documents import Texts
 from modeling_topic_cfd.tables.reader import open_table
@@ -67,8 +67,7 @@ def test_empty_columns_far_to_the_right_are_dropped(write):
 
 
 def test_a_long_kept_cell_is_written_in_pieces():
-    cells = ["x" * 200_000]
-    findings = [({"start": start}, cells) for start in range(100)]
+    findings = [dict.fromkeys(SENTENCE_FIELDS, 0) | {"start": start, "page": "x" * 200_000} for start in range(100)]
     writer = JsonLines(Columns(False, [KeptColumn("page", 0)]))
     pieces = list(writer.pieces(findings))
     assert b"".join(pieces) == writer.encode(findings)

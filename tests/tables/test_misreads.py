@@ -9,10 +9,11 @@ from datetime import UTC, datetime
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from support.texts import read_texts
 from support.workbooks import workbook
 
 from modeling_topic_cfd.errors import InputError
-from modeling_topic_cfd.tables.documents import Texts, read_texts
+from modeling_topic_cfd.tables.documents import Texts
 from modeling_topic_cfd.tables.reader import open_table
 
 BODIES = [

@@ -16,7 +16,7 @@ PUSH = """
     import pytest
     from support.tiny import corpus, new_trainer
     from modeling_topic_cfd import Detector, InputError
-    from modeling_topic_cfd.inference import export as exporting
+    from modeling_topic_cfd.commands import export as exporting
     from modeling_topic_cfd.cli.train import main
 
     encoder = sys.argv[1]
@@ -54,7 +54,7 @@ PUSH = """
 
     # The files of an ONNX model, without the time that converting takes.
     names = ("model.onnx", "tokenizer.json")
-    exporting._write = lambda checkpoint, folder, as_onnx: [(folder / name).write_text("new") for name in names]
+    exporting._write = lambda options, folder: [(folder / name).write_text("new") for name in names]
     onnx = "export --model script --format onnx --push-to-hub".split()
     assert [command([*onnx, name]) for name in ("tests/exported", "tests/onnx")] == [2, 0]
 """

@@ -1,7 +1,8 @@
 import numpy as np
 from support.wishes import write_finds
 
-from modeling_topic_cfd.formats.detections import Column, Detections
+from modeling_topic_cfd.columns.column import Column
+from modeling_topic_cfd.detections.detections import Detections
 from modeling_topic_cfd.wish_ranking.counting import Tally
 from modeling_topic_cfd.wish_ranking.results import Find
 from modeling_topic_cfd.wish_ranking.trends import break_down

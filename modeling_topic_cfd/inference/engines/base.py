@@ -48,6 +48,10 @@ class Engine(ABC):
         input_order = np.argsort(np.concatenate(batches))
         return {name: np.concatenate([part[name] for part in parts])[input_order] for name in parts[0]}
 
+    def logits(self, texts: Sequence[str]) -> np.ndarray:
+        """Under the checkpoint's own prior."""
+        return self.score(texts, Decision())["logits"]
+
 
 class TopicCheck:
     """Tells the sentences with no word that the topic model knows: they get the proportions of no text at all."""

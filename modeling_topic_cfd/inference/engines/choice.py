@@ -113,7 +113,7 @@ def _fastest_on_cpu(checkpoint: Checkpoint, conversion: Conversion) -> tuple[Eng
     except OSError as error:  # a cache that is filled and then made read-only, as in a container's image
         return open_named("onnx"), f"not timed, because the result could not be kept: {error}"
     reason = f"timed at {', '.join(f'{name} {speed:,.1f}' for name, speed in speeds.items())} sentences a second"
-    return open_named(fastest(speeds)), reason + f"; not int8, because {objection}" * bool(objection)
+    return open_named(fastest(speeds)), f"{reason}; not int8, because {objection}" if objection else reason
 
 
 def _cpu_engine(checkpoint: Checkpoint, conversion: Conversion, name: str) -> Engine:

@@ -10,16 +10,16 @@ import xxhash
 
 from ... import __version__
 from ...errors import InputError
-from ...hub import SCREEN_FILE, files_in
-from ..cache import built_once
+from ...hub import CARD_FILE, SCREEN_FILE, files_in
+from ...screen.stored import StoredScreen
+from ..cache import built_once, fingerprint
+from .files import SETTINGS_FILE
+from .files import WEIGHTS_FILE as WEIGHTS_FILE
 
 logger = logging.getLogger(__name__)
 
 _PREFIX = "ready:"
 DEFAULT = "ready:open"
-SETTINGS_FILE = "detector.json"
-WEIGHTS_FILE = "detector.safetensors"
-CARD_FILE = "README.md"
 HOME = Path(__file__).parent
 FOLDERS = {_PREFIX + settings.parent.name: settings.parent for settings in sorted(HOME.glob(f"*/{SETTINGS_FILE}"))}
 
@@ -42,18 +42,11 @@ def unpacked(name: str) -> Path:
         unpack(packed, folder)
         shutil.copyfile(packed / CARD_FILE, folder / CARD_FILE)
         if (packed / SCREEN_FILE).exists():
-            _unpack_screen(packed, folder)
+            # Only now is there a fingerprint to tie it to: merged weights differ in their last bits between machines.
+            screen = replace(StoredScreen.read(packed / SCREEN_FILE), model=fingerprint(folder))
+            (folder / SCREEN_FILE).write_bytes(screen.as_bytes())
 
     # The settings hold the hash of the weights.
     files = files_in(packed, (SETTINGS_FILE, CARD_FILE, SCREEN_FILE))
     detector = xxhash.xxh64_hexdigest(b"".join(file.read_bytes() for file in files))
     return built_once("detectors", f"{detector}-{__version__}", "checkpoint", build)[0]
-
-
-def _unpack_screen(packed: Path, folder: Path) -> None:
-    """Only now is there a fingerprint to tie it to, since merged weights differ in their last bits between machines."""
-    from ..checkpoint import Checkpoint
-    from ..screen.stored import StoredScreen
-
-    screen = replace(StoredScreen.read(packed / SCREEN_FILE), model=Checkpoint(folder, {}).fingerprint)
-    (folder / SCREEN_FILE).write_bytes(screen.as_bytes())

@@ -13,7 +13,7 @@ from transformers import AutoTokenizer
 from ...errors import InputError, first_line
 from ...model.configuration_topic_causal import TopicCausalConfig
 from ...model.modeling_topic_causal import TopicCausalForSequenceClassification
-from . import SETTINGS_FILE, WEIGHTS_FILE
+from .files import SETTINGS_FILE, WEIGHTS_FILE
 
 FORMAT_VERSION = 1
 _ENCODER_FILES = ("config.json", "tokenizer_config.json", "tokenizer.json", "model.safetensors")

@@ -17,8 +17,7 @@ from ...data.clues import Clues
 from ...data.corpus import Corpus
 from ...errors import InputError
 from ...evaluation.predictions import report_predictions
-from ...evaluation.voting import vote
-from ...formats.run_folder import (
+from ...evaluation.run_folder import (
     CONFIG_FILE,
     PREDICTIONS_FILE,
     probabilities_of,
@@ -27,6 +26,7 @@ from ...formats.run_folder import (
     results_file,
     write_results,
 )
+from ...evaluation.voting import vote
 from ...model.ensemble_file import ENSEMBLE_FILE, write_ensemble
 from .output_folder import changed_settings, is_finished, protect_finished_model
 from .run_options import RunOptions

@@ -10,8 +10,8 @@ from huggingface_hub import try_to_load_from_cache
 from transformers import AutoConfig, AutoTokenizer, PreTrainedTokenizerBase
 
 from ...errors import InputError, first_line
-from ...formats.origin import Origin
 from ...inference import ready
+from ...inference.origin import Origin
 from ...model.configuration_topic_causal import TopicCausalConfig
 from ...model.ensemble_file import ENSEMBLE_FILE
 from ...model.modeling_topic_causal import TopicCausalForSequenceClassification

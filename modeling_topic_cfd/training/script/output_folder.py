@@ -2,14 +2,12 @@
 
 import json
 import shutil
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from ...errors import InputError
-from ...formats.run_folder import PREDICTIONS_FILE, SPLITS, STATE_FILE, checkpoints_in, results_file
+from ...evaluation.run_folder import PREDICTIONS_FILE, SPLITS, STATE_FILE, checkpoints_in, results_file
 from ...model.ensemble_file import ENSEMBLE_FILE
-from ..arguments import CausalTrainingArguments
 
 # Trainer uploads no file whose name starts with an underscore.
 _UNFINISHED = "_unfinished_run.json"
@@ -75,9 +73,8 @@ def protect_finished_model(folder: Path, overwrite: bool) -> None:
 
 
 def changed_settings(marker: Path, settings: dict[str, Any]) -> list[str]:
-    """The names of those that the run which wrote `marker` didn't have. An option that is newer had its default."""
-    defaults = {field.name: field.default for field in fields(CausalTrainingArguments)}
-    earlier = defaults | json.loads(marker.read_text()) if marker.exists() else {}
+    """The names of those that the run which wrote `marker` didn't have."""
+    earlier = json.loads(marker.read_text()) if marker.exists() else {}
     return [name for name, value in _as_json(settings).items() if earlier.get(name) != value]
 
 

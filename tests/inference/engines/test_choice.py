@@ -8,9 +8,10 @@ import torch
 from support.bulk import detect, summary_of, write_reviews
 
 from modeling_topic_cfd import Detector
-from modeling_topic_cfd.inference.bulk import processes
-from modeling_topic_cfd.inference.bulk.job import BulkOptions, detect_in_bulk
+from modeling_topic_cfd.commands import detect as job
+from modeling_topic_cfd.inference import processes
 from modeling_topic_cfd.inference.engines import machine, timing
+from modeling_topic_cfd.options import DetectOptions
 from modeling_topic_cfd.tables import documents
 
 
@@ -104,10 +105,9 @@ def test_a_resumed_run_keeps_its_engine_where_another_is_faster(checkpoint, time
 
 def test_saved_scores_keep_their_engine_until_another_is_named(checkpoint, timed):
     def engine_of_run(engine):
-        options = BulkOptions(
-            text=["kettle"], output=Path("found.jsonl"), model=str(checkpoint), engine=engine, device="cpu"
-        )
-        return detect_in_bulk(options, scores=Path("scores.sqlite")).engine
+        asked = {"model": checkpoint, "engine": engine, "device": "cpu", "keep_open": False}
+        options = DetectOptions([], text=["kettle"], output="found.jsonl", **asked)
+        return job.detect(options, scores=Path("scores.sqlite")).summary.engine
 
     assert engine_of_run("auto") == "onnx"
     timed.move(torch=99)
@@ -119,7 +119,7 @@ def test_another_process_takes_the_first_ones_engine(checkpoint, timed, monkeypa
     monkeypatch.setattr(processes, "_receive", lambda process: next(requests))
     monkeypatch.setattr(processes, "_send", lambda message, process: answers.append(message))
     monkeypatch.setattr(processes.Processes, "__init__", lambda self: vars(self).update(count=1, index=1))
-    assert detect_in_bulk(BulkOptions(model=str(checkpoint))) is None
+    assert job.detect(DetectOptions("-", model=checkpoint, keep_open=False)) is None
     assert ([answer["engine"] for answer in answers], timed.calls) == (["int8"], 0)
 
 

@@ -35,8 +35,9 @@ def test_a_packed_detector_gives_the_same_results(expected, tmp_path, monkeypatc
     assert_holds(Detector(engine="torch").detect(expected["texts"]), expected["lora"], 5e-3)  # it is in float16
 
 
-def test_an_interrupted_training_run_carries_on_to_the_same_model(expected, caplog):
-    assert train.main(expected["resume"].split()[1:]) == 0
+def test_an_interrupted_training_run_carries_on_to_the_same_model(expected, caplog, refusal):
+    assert "Add --resume_from_checkpoint last" in refusal(*expected["resume"].split())  # it lacked later options
+    assert train.main([*expected["resume"].split()[1:], "--resume_from_checkpoint", "last"]) == 0
     assert "Carrying on from unfinished/checkpoint-50" in caplog.text
     assert_holds(Detector("unfinished", engine="torch").detect(expected["texts"]), expected["model"], 1e-3)
 
@@ -68,24 +69,12 @@ def test_a_new_output_has_the_same_columns_and_summary(expected, name):
     assert_holds([summary_of(f"new-{name}")], [summary_of(name)])
 
 
-def test_an_interrupted_detection_is_not_finished_with_other_sentences(expected, capsys):
+def test_an_interrupted_detection_is_kept_until_it_is_restarted(expected, capsys):
     saved = {
         path: path.read_bytes() for path in map(Path("unfinished.csv.partial").joinpath, ("rows", "progress.json"))
     }
     assert main(expected["carry on"].split()) == 2
-    assert "split sentences by other rules" in capsys.readouterr().err
+    assert "a different version of topic-cfd" in capsys.readouterr().err
     assert {path: path.read_bytes() for path in saved} == saved
     assert main([*expected["carry on"].split(), "--restart"]) == 0
     assert len(rows_of("unfinished.csv")) == 2060
-
-
-def test_an_interrupted_detection_without_splitting_carries_on(expected, caplog):
-    # Each text is one sentence, so with --no-split the release would have stored nothing else differently.
-    progress = Path("unfinished.csv.partial/progress.json")
-    progress.write_text(progress.read_text().replace('"--no-split": false', '"--no-split": true'))
-    assert main([*expected["carry on"].split(), "--no-split"]) == 0
-    assert "Carrying on after 2,048 documents" in caplog.text
-    answers = [{name: result[name] for name in ("sentence", "label", "probability")} for result in expected["model"]]
-    assert_holds(rows_of("unfinished.csv"), [answers[row % 4] | {"id": str(row)} for row in range(2060)])
-    first, *_, last = rows_of("unfinished.csv")
-    assert list(last) == list(first)  # no column is added half way

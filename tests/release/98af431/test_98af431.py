@@ -34,10 +34,17 @@ def test_a_checkpoint_of_format_2_and_its_screen_give_the_same_results(expected)
 
 def test_an_analysis_folder_is_made_again_with_the_same_detections(expected, command):
     rows, summary = rows_of(ANALYZED), summary_of(ANALYZED)
-    command(*expected["analyze"].split())
+    assert "a different version of topic-cfd, so its scores are not used" in command(*expected["analyze"].split()).err
     assert_holds(rows_of(ANALYZED), rows)
     assert_holds([summary_of(ANALYZED)], [summary])
     assert "Scored 0 new texts" in command(*expected["analyze"].split()).err
+
+
+def test_an_interrupted_detection_is_kept_until_it_is_restarted(expected, command, refusal):
+    assert "a different version of topic-cfd" in refusal(*expected["carry on"].split())
+    assert Path("unfinished.jsonl.partial/progress.json").exists()
+    command(*expected["carry on"].split(), "--restart")
+    assert len(rows_of("unfinished.jsonl")) == 2060
 
 
 @pytest.mark.parametrize("name", ["found.xlsx", "found.csv", "found.parquet", ANALYZED])

@@ -1,0 +1,1 @@
+"""What a column of the input means, and how documents are grouped by it."""

@@ -1,0 +1,75 @@
+"""`analyze`: from texts to a folder with a report and a workbook."""
+
+import logging
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from ..columns.lookup import check_names
+from ..detections.detections import Detections
+from ..detections.table import TableBuilder
+from ..errors import InputError
+from ..files import ANALYSIS_ENDING, named_after, write_whole
+from ..options import AnalyzeOptions, Detecting, DetectOptions, PageOptions, ReportOptions, shared
+from ..outputs.replacing import PAGE, WISHES, check_groups_output, check_output
+from ..reports.analysis import Analysis
+from ..reports.detection_report import detection_report
+from ..reports.wish_workbook import write_wish_workbook
+from ..tables.frames import Frame
+from ..tables.inputs import Paths, matching_paths
+from ..wish_ranking.results import Ranking
+from ..wish_ranking.saved_groups import SavedGroups
+from .detect import detect
+
+logger = logging.getLogger(__name__)
+
+REPORT, WORKBOOK = "report.html", "wishes.xlsx"
+DETECTIONS, SCORES = "data/found.jsonl", "data/scores.sqlite"
+
+
+class Analyzed(NamedTuple):
+    ranking: Ranking
+    report: Path
+    workbook: Path
+
+
+def analyze(options: AnalyzeOptions) -> Analyzed | None:
+    """Of several processes, only the first gets a result."""
+    folder = _folder(options.data, options.output)
+    # Detection may take hours, so every mistake that can be seen now is refused now.
+    check_output(folder / WORKBOOK, WISHES)
+    check_output(folder / REPORT, PAGE)
+    check_groups_output(options.save_groups, options.groups)
+    if options.groups:
+        SavedGroups.read(options.groups)
+    asked = {"--by": options.by, "--show": options.show, "--rating": [options.rating], "--cluster": [options.cluster]}
+
+    # The detections are written anew each time, and the saved scores make that quick.
+    detecting = DetectOptions(**shared(options, Detecting), output=folder / DETECTIONS, restart=True)
+    found = TableBuilder()
+    detected = detect(
+        detecting, on_records=found.add, scores=folder / SCORES, check_columns=partial(check_names, asked)
+    )
+    if detected is None:
+        return None
+    logger.info(detected.summary.findings)
+    page = ReportOptions(folder / DETECTIONS, **shared(options, PageOptions))
+    analysis = Analysis.of(Detections(page.found, found.table()), page, needs_wishes=True)
+    write_whole(folder / REPORT, detection_report(analysis, page))
+    write_wish_workbook(analysis, folder / WORKBOOK)
+    assert analysis.ranking is not None
+    return Analyzed(analysis.ranking, folder / REPORT, folder / WORKBOOK)
+
+
+def _folder(data: Paths | Frame, output: Path | None) -> Path:
+    inputs = [] if isinstance(data, Frame) else [Path(one).expanduser() for one in matching_paths(data) if one != "-"]
+    if output is None:
+        if not inputs:
+            raise InputError("The input has no name to give to the results. Name a folder with --output.")
+        first = inputs[0].resolve() if inputs[0].name in ("", "..") else inputs[0]
+        output = named_after(first, ANALYSIS_ENDING)
+    if output.is_file() or (not output.exists() and output.suffix.lower() in (".html", ".xlsx")):
+        raise InputError(f"--output {output}: name a folder, which will hold {REPORT} and {WORKBOOK}.")
+    if any(output.resolve().is_relative_to(path.resolve()) for path in inputs) and output.suffix != ANALYSIS_ENDING:
+        raise InputError(f"--output {output} is inside the input, so the next run would read it. Name another folder.")
+    return output

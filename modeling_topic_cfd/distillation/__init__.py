@@ -1,1 +1,0 @@
-"""Teaching a screen to predict what a detector's encoder would say."""

@@ -1,1 +1,0 @@
-"""The files that this package writes and reads back, each defined once."""

@@ -1,1 +1,0 @@
-"""Detection over whole files, with resuming and several processes."""
