@@ -68,7 +68,8 @@ def _model(model: "File | Detector | None") -> "str | Detector | None":
 
 def _names(names: str | Iterable[str] | None) -> tuple[str, ...]:
     """A DataFrame's columns may be named by numbers."""
-    return () if names is None else tuple(map(str, [names] if isinstance(names, str | int) else names))
+    is_one = isinstance(names, str) or not isinstance(names, Iterable | None)
+    return (str(names),) if is_one else tuple(map(str, () if names is None else names))
 
 
 def _group(value: object) -> str | None:

@@ -55,7 +55,7 @@ class Detections(Documents):
         table = self._read([found] if isinstance(found, Frame) else [*self.paths], table)
         # The user may have sorted the file.
         order = np.lexsort((table["start"], carried_values(table, TEXT_COLUMN)[0], table["row"]))
-        self.table = table = table.unify_dictionaries().take(order)
+        self.table = table = table.unify_dictionaries().take(order) if (np.diff(order) < 0).any() else table
         self.rows, firsts, self.document = np.unique(table["row"], return_index=True, return_inverse=True)
         self.start, self.probability = table["start"].to_numpy(), table["probability"].to_numpy()
         self.topic = table["topic"].fill_null(NO_TOPIC).to_numpy()

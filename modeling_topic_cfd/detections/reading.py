@@ -24,7 +24,10 @@ _REQUIRED = ("sentence", "row", "start", "probability", "label")
 # Byte-order marks and the zeros of UTF-16, in which PowerShell redirects output.
 _BEFORE_JSON = b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n"
 _RECORDS_AT_ONCE = 10_000
-_RANGES = {"probability": (0, 1), "topic": (-1, 100_000)}
+_TEXTS = [name for name, kind in OWN_FIELDS.items() if kind == "string"]
+# With the type and the limits of each.
+_NUMBERS: dict[str, tuple[type, int, int]] = {name: (int, 0, 2**53) for name in OWN_FIELDS if name not in _TEXTS}
+_NUMBERS |= {"probability": (float, 0, 1), "topic": (int, -1, 100_000)}
 
 
 def output_paths(paths: Paths | Frame) -> list[Path]:
@@ -74,19 +77,19 @@ def _checked(source: Path | Frame, position: int, written: Record) -> Record:
             fix = "Name the output of `topic-cfd detect`, with all its columns"
             raise InputError(f"{source}, line {position} has no {name!r}. {fix}.")
     try:
-        for name in record.keys() & OWN_FIELDS.keys():
-            record[name] = _value(name, record[name]) if name in _REQUIRED or record[name] not in (None, "") else None
+        for name, (kind, least, most) in _NUMBERS.items():
+            cell: Any = record.get(name)
+            if type(cell) is not kind:
+                if cell in (None, "") and name not in _REQUIRED:
+                    record[name] = None
+                    continue
+                # A spreadsheet may have saved a probability with a decimal comma.
+                cell = record[name] = float(str(cell).replace(",", ".")) if kind is float else int(float(cell))
+            if not least <= cell <= most:
+                raise ValueError(f"the {name} is {cell}")
     except (ValueError, TypeError, OverflowError) as error:
         raise InputError(f"{source}, line {position} is not a detection's row: {first_line(error)}.") from None
+    for name in _TEXTS:
+        text = cell_text(record.get(name))
+        record[name] = text if text or name in _REQUIRED else None
     return record
-
-
-def _value(name: str, cell: Any) -> Any:
-    if OWN_FIELDS[name] == "string":
-        return cell_text(cell)
-    # A spreadsheet may have saved it with a decimal comma.
-    number = float(str(cell).replace(",", ".")) if name == "probability" else int(float(cell))
-    least, most = _RANGES.get(name, (0, 2**53))
-    if not least <= number <= most:
-        raise ValueError(f"the {name} is {cell}")
-    return number

@@ -4,6 +4,7 @@ import inspect
 import shutil
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -35,7 +36,7 @@ def opened(monkeypatch):
     return settings
 
 
-def test_one_new_field_is_a_flag_and_a_documented_keyword(command, refusal, monkeypatch):
+def test_one_new_field_is_a_flag_and_a_documented_keyword(command, monkeypatch):
     @frozen(slots=False, kw_only=True)
     class Extended(AnalyzeOptions):
         """Analyze more."""
@@ -84,7 +85,9 @@ def test_a_detector_names_the_option_as_its_caller_spells_it(checkpoint, refusal
     assert "leave out --screen" in refusal("detect", "--text", "tulip", "--model", checkpoint, "--screen")
 
 
-def test_numbers_may_come_from_numpy():
+def test_numbers_may_come_from_numpy(checkpoint):
+    found = cfd.detect(pd.DataFrame({7: SENTENCES}), text_column=np.int64(7), model=checkpoint, engine="torch")
+    assert list(found["sentence"]) == SENTENCES
     assert len(cfd.sample(pd.DataFrame(reviews(20)), size=np.int64(12), seed=np.uint8(1))) == 12
 
 
@@ -120,6 +123,8 @@ def test_a_model_stays_open_until_its_settings_or_its_files_change(checkpoint, o
     assert [times_opened(), times_opened(), times_opened(threshold=0.2), times_opened(threshold=0.2)] == [1, 1, 2, 2]
     (model / "config.json").write_bytes((model / "config.json").read_bytes() + b"\n")
     assert [times_opened(threshold=0.2), times_opened(threshold=0.2, keep_open=False)] == [3, 4]
+    with ThreadPoolExecutor() as pool:
+        assert pool.submit(times_opened, threshold=0.2).result() == 5  # a thread has its own
 
 
 def test_help_loads_no_heavy_library():
