@@ -61,6 +61,11 @@ def listed(values: Iterable[str], most: int = 12, longest: int = 40) -> str:
     return ", ".join([*shown[:most], "..."] if len(shown) > most else shown)
 
 
+def printable_lines(text: str) -> str:
+    """A message or a table, which may hold users' names for things."""
+    return "\n".join(_CONTROLS.sub("\ufffd", line.replace("\t", " ")) for line in text.split("\n"))
+
+
 def printable(text: str) -> str:
     """A user's text on one line, without anything that a terminal would obey."""
     return _CONTROLS.sub("\ufffd", re.sub(r"[^\S ]+", " ", text))

@@ -117,6 +117,11 @@ class Reading(_Input):
         metadata=_flag("The column with the text, or several as title,body. Default: the obvious one.", "NAME"),
     )
     sheet: str | None = field(default=None, metadata=_flag("A workbook's sheet, or all. Default: that with the texts."))
+    header_row: int | None = field(
+        default=None,
+        validator=_within(0),
+        metadata=_flag("The line or row with the columns' names, from 1, or 0 for none. Default: found.", "N"),
+    )
     encoding: str | None = field(default=None, metadata=_flag("A text file's, such as cp1252. Default: detected."))
     language: str | None = field(default=None, metadata=_flag("Of all texts, such as de. Default: detected.", "CODE"))
 

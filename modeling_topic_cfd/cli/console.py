@@ -6,16 +6,22 @@ import os
 import sys
 from collections.abc import Callable
 
-from ..errors import InputError, called_from
+from ..errors import InputError, called_from, printable_lines
 
 USER_ERROR = 2
 INTERRUPTED = 130
+
+
+class _Printable(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return printable_lines(super().format(record))
 
 
 def run_command(command: Callable[[], None]) -> int:
     """Run it with the package's messages on standard error, and give the exit status."""
     logger = logging.getLogger("modeling_topic_cfd")
     handler = logging.StreamHandler()
+    handler.setFormatter(_Printable())
     # Of several processes, the first speaks for all.
     handler.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
     level = logger.level
@@ -28,7 +34,7 @@ def run_command(command: Callable[[], None]) -> int:
         # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(printable_lines(f"error: {error}"), file=sys.stderr)
         return USER_ERROR
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -41,4 +47,4 @@ def run_command(command: Callable[[], None]) -> int:
 def show(*lines: str) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    print(*lines, sep="\n")
+    print(*map(printable_lines, lines), sep="\n")

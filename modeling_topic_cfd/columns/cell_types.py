@@ -8,7 +8,7 @@ from .dates import clear_moment
 
 MOST_DIGITS = 15  # that a spreadsheet keeps of a number
 _MOST_FLOAT_DIGITS = 17  # that a program prints of a fraction
-_FIRST_YEAR = 1901  # Excel miscounts earlier days
+FIRST_YEAR = 1901  # Excel miscounts earlier days
 
 # "007" and "+49" are codes.
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.(\d+))?", re.ASCII)
@@ -30,7 +30,7 @@ class ColumnType:
             self._has_numbers = True
             self._has_padding |= decimals.endswith("0")
             self._decimals.add(len(decimals))
-        elif (moment := clear_moment(cell)) and moment.year >= _FIRST_YEAR:
+        elif (moment := clear_moment(cell)) and moment.year >= FIRST_YEAR:
             self._has_moments = True
         else:
             self._has_words = True

@@ -142,7 +142,7 @@ class _Job:
     def _open_texts(self) -> Texts:
         options = self.options
         if not options.text:
-            return Texts.open(options.data, options.text_column, options.encoding, options.sheet)
+            return Texts.open(options.data, options.text_column, options.encoding, options.sheet, options.header_row)
         if any(map(is_blank, options.text)):
             raise InputError("--text is empty. Give a sentence.")
         if options.text_column:

@@ -29,7 +29,7 @@ _HELD_OUT = 1 / 5  # of the sentences that are scored: once for the cut-offs, an
 
 def screen(options: ScreenOptions) -> dict[str, Measurement]:
     """Gives what the screen does in each language that it reads."""
-    texts = Texts.open(options.data, options.text_column, options.encoding, options.sheet)
+    texts = Texts.open(options.data, options.text_column, options.encoding, options.sheet, options.header_row)
     folder, budget = Path(options.model).expanduser(), options.sentences
     if not folder.is_dir():
         raise InputError(

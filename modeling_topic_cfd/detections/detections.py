@@ -142,6 +142,9 @@ class Detections(Documents):
             summary, part = Summary.of(source), read_table(source) if held is None else held
             if not len(part) and summary is None:
                 raise InputError(f"{source} is empty. Name the output of `topic-cfd detect`.")
+            if not len(part) and summary and summary.rows_written:
+                written = f"detection wrote {counted(summary.rows_written, 'row')}"
+                raise InputError(f"{source} is empty, but {written} to it. Run `topic-cfd detect` again.")
             self._outputs.append(_Output(path.name, summary, len(part), part["label"].unique().to_pylist()))
             if len(sources) > 1 and "file" not in part.column_names:
                 part = part.append_column("file", carried_column([name]).take(np.zeros(len(part), int)))

@@ -15,7 +15,7 @@ from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ..columns.cell_types import MOST_DIGITS
+from ..columns.cell_types import FIRST_YEAR, MOST_DIGITS
 from ..errors import counted
 from ..files import write_atomically
 
@@ -139,6 +139,8 @@ class _Writer:
             page.write_blank(row, place, None, self._style())
         elif isinstance(cell, bool):
             page.write_boolean(row, place, cell, self._style())
+        elif isinstance(cell, datetime) and cell.year < FIRST_YEAR:
+            self._write_text(page, row, place, str(cell.date() if cell.time() == time() else cell), self._style())
         elif isinstance(cell, datetime):
             pattern = "yyyy-mm-dd" if cell.time() == time() else "yyyy-mm-dd hh:mm"
             page.write_datetime(row, place, cell, self._style(num_format=pattern))

@@ -21,6 +21,7 @@ _NUMBER = re.compile(
     r"|\d[\d./-]+[ T][\d:.]+ ?([ap]m)? ?(z|utc|gmt|[a-z]{1,2}[sd]t)?[-+\d:]*|\d\d?-[a-z]{3}-\d+",
     re.IGNORECASE,
 )
+_WORD = re.compile(r"[A-ZÀ-Þ]?[a-zß-ÿ]+|[A-ZÀ-Þ]+(?![a-zß-ÿ])|[^\W\d_A-Za-z]+")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
 
 
@@ -28,6 +29,11 @@ def name_key(name: str) -> str:
     """A name without case, spaces or punctuation: "Review Text", "review_text" and "reviewText" are one name."""
     folded = unicodedata.normalize("NFKC", name).casefold().strip()
     return re.sub(r"[\W_]+", "", folded) or folded
+
+
+def name_words(name: str) -> list[str]:
+    """Those of "reviewCreatedVersion" or "review_id", in small letters."""
+    return [word.casefold() for word in _WORD.findall(name)]
 
 
 def _keys(names: str) -> frozenset[str]:

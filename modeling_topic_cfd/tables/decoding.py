@@ -1,5 +1,6 @@
 """Turning bytes, compressed or not and in any usual encoding, into lines of text."""
 
+import codecs
 import io
 import logging
 import re
@@ -24,12 +25,16 @@ _USUAL_ENCODINGS = (
     *("cp1250", "cp1251", "koi8_r", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
     *("cp932", "euc_jp", "gb18030", "big5", "cp949"),
 )
-# Enough to tell, and one damaged byte among them is enough to rule UTF-8 out.
 _DETECTED_BYTES = 2048
+# The library's confidence grows with the sample, so a few words need less than this.
+_LEAST_CONFIDENCE, _BYTES_FOR_CONFIDENCE = 0.01, 100
 _SAMPLE_BYTES = 200_000
 _MOST_SKIPPED_CHARS = 1_000_000_000
-_ASCII_LINE = re.compile(rb"[^\0\r\n\x80-\xff]*+\r?\n")
-_NOT_ASCII = re.compile(rb"[\x80-\xff]|\0.\0")  # UTF-16 and UTF-32 show in their zeros
+_ASCII_LINE = re.compile(rb"(?:[^\0\r\n\x80-\xff]++|\0{4,}+)*+\r?\n")
+_NOT_ASCII = re.compile(rb"[\x80-\xff]|\0[^\0]\0")  # UTF-16 and UTF-32 show in their zeros
+# In UTF-16 a letter's own zero lies beside it, and must stay.
+_PADDING = re.compile(rb"(?<=[^\0]{2})\0{4,}(?=[^\0]{2}|[^\0]?\Z)|(?:\0\0){2,}")
+_WHOLE_CHARACTER = re.compile("[^\0-\x7f\udc80-\udcff]")
 _BAD_BYTES = re.compile("[\udc80-\udcff]+")
 
 
@@ -90,7 +95,7 @@ def read_lines(
         number, sample = 1, b""
         if encoding is None:
             while _ASCII_LINE.fullmatch(sample := data.readline(_SAMPLE_BYTES)):
-                yield sample.decode().rstrip("\r\n\x1a")
+                yield sample.decode().replace("\0", "").rstrip("\r\n\x1a")
                 number += 1
             sample += data.read(_SAMPLE_BYTES)
             encoding = _detected_encoding(sample, stream.source)
@@ -98,19 +103,28 @@ def read_lines(
 
 
 def _detected_encoding(sample: bytes, name: str) -> str:
-    # Among many ASCII lines, a few curly quotes would count for too little.
-    telling = b"".join(filter(_NOT_ASCII.search, sample.splitlines(keepends=True)))
-    encoding = chardet.detect(
-        telling, max_bytes=_DETECTED_BYTES, include_encodings=_USUAL_ENCODINGS, prefer_superset=True, compat_names=False
-    )["encoding"]
+    telling = _telling_bytes(sample)
+    guess = chardet.detect(telling, include_encodings=_USUAL_ENCODINGS, prefer_superset=True, compat_names=False)
+    encoding = guess["encoding"]
     if encoding is None:
         raise InputError(
             f"{name} is not a text file. Save it as CSV, TSV, JSON, JSON Lines, Parquet, xlsx or UTF-8 text."
         )
+    if guess["confidence"] < _LEAST_CONFIDENCE * min(1, len(telling) / _BYTES_FOR_CONFIDENCE):
+        raise InputError(f"{name}: can't tell its encoding. Name it with --encoding, or save the file as UTF-8.")
     if not encoding.startswith("utf-8"):
-        fix = as_called("If letters look wrong, give the right --encoding: utf-8 for a damaged UTF-8 file.")
-        logger.warning(f"{name} is not UTF-8: reading it as {encoding}. {fix}")
+        logger.warning(f"{name} is not UTF-8: reading it as {encoding}. {as_called('Change it with --encoding.')}")
     return encoding
+
+
+def _telling_bytes(sample: bytes) -> bytes:
+    """Without what would mislead the library: ASCII lines, padding, and stray bytes, one of which rules UTF-8 out."""
+    lines = b"".join(filter(_NOT_ASCII.search, _PADDING.sub(b"", sample).splitlines(keepends=True)))
+    text = lines.decode(errors="surrogateescape")
+    stray = sum(map(len, _BAD_BYTES.findall(text)))
+    if lines.startswith(codecs.BOM_UTF8) or len(_WHOLE_CHARACTER.findall(text)) >= max(stray, 1):
+        return _BAD_BYTES.sub("", text).replace("\0", "")[:_DETECTED_BYTES].encode()
+    return lines[:_DETECTED_BYTES]
 
 
 def _decoded_lines(stream: ByteStream, encoding: str, first_number: int, limit: int, mark_long: bool) -> Iterator[str]:
@@ -138,7 +152,7 @@ def _decoded_lines(stream: ByteStream, encoding: str, first_number: int, limit: 
             if damaged.count == 1:  # now, since the end of a big file may be hours away
                 logger.warning(f"{name}, line {number}: not valid {encoding}. Bad bytes are read as U+FFFD.")
         # Joined files have a byte-order mark at each joint; DOS tools end a file with Ctrl-Z.
-        yield "" if line == "\x1a" else line.lstrip("\ufeff")
+        yield "" if line == "\x1a" else line.lstrip("\ufeff").replace("\0", "")
     if damaged.count > 1:
         damaged.warn(name, "had bad bytes")
 

@@ -54,9 +54,13 @@ def plain_table(name: str, lines: Iterable[str]) -> Table:
     return Table(name, ["text"], rows)
 
 
-def delimited_table(name: str, lines: Iterator[str], expected: Collection[str], may_be_plain: bool) -> Table:
+def delimited_table(
+    name: str, lines: Iterator[str], expected: Collection[str], may_be_plain: bool, header_row: int | None = None
+) -> Table:
     """`may_be_plain` is for .txt and unknown extensions: those are tables only on good evidence."""
-    head = list(islice(lines, HEAD_ROWS))
+    titles = max(0, (header_row or 0) - 1)
+    head = list(islice(lines, titles + HEAD_ROWS))
+    head[:titles] = [""] * len(head[:titles])  # they must have no say in the layout
     if rule := find_rule(head):
         return markdown_table(name, chain(head, lines), head[rule - 1], rule, expected)
     delimiters = _DELIMITERS
@@ -64,14 +68,15 @@ def delimited_table(name: str, lines: Iterator[str], expected: Collection[str], 
     if hint:
         delimiters, head[0] = hint[1], ""
     layouts = [layout for delimiter in delimiters if (layout := _layout(head, delimiter, expected))]
-    if may_be_plain and not hint:
+    if may_be_plain and not (hint or header_row):
         layouts = [layout for layout in layouts if layout.is_evident]
         if not layouts:
             return plain_table(name, chain(head, lines))
     layout = max(layouts, key=lambda layout: layout.likelihood, default=_ONE_COLUMN)
-    if layout.agreement < 0.9 and _is_titled_column(head, layout.delimiter):
+    if header_row is None and layout.agreement < 0.9 and _is_titled_column(head, layout.delimiter):
         layout = _ONE_COLUMN
-    return grid_table(name, _records(name, chain(head, lines), layout, _uses_quoting(head, layout)), expected)
+    records = _records(name, chain(head, lines), layout, _uses_quoting(head, layout))
+    return grid_table(name, records, expected, header_row=header_row)
 
 
 def _layout(head: list[str], delimiter: str, expected: Collection[str]) -> _Layout | None:
@@ -119,7 +124,7 @@ def _uses_quoting(head: list[str], layout: _Layout) -> bool:
     for _ in splitter:
         pass
     # A quote left open may only mean that the head ends inside a cell, so it proves nothing in a long file.
-    cut_short = len(head) == HEAD_ROWS and splitter.unclosed.count > 0
+    cut_short = len(head) >= HEAD_ROWS and splitter.unclosed.count > 0
     return splitter.saw_needed_quoting or cut_short or not splitter.saw_literal_quote
 
 

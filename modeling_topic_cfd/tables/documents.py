@@ -70,7 +70,12 @@ class Texts:
 
     @classmethod
     def open(
-        cls, paths: Paths | Frame, text_column: Names = None, encoding: str | None = None, sheet: str | None = None
+        cls,
+        paths: Paths | Frame,
+        text_column: Names = None,
+        encoding: str | None = None,
+        sheet: str | None = None,
+        header_row: int | None = None,
     ) -> Self:
         """Files, patterns or folders, or "-" for standard input. Mistakes are reported before a model is loaded."""
         wanted = [name for name in ([text_column] if isinstance(text_column, str) else text_column or ()) if name]
@@ -82,7 +87,7 @@ class Texts:
         if files == ["-"] and sys.stdin.isatty() and not wanted:
             # The rows bypass the table, whose look-ahead would keep someone who is typing waiting.
             return cls(Table(_STDIN, ["text"], ()), 0, typed_rows=_typed_rows(encoding or sys.stdin.encoding))
-        reading = Reading([*wanted, *chain.from_iterable(map(split_names, wanted))], encoding, sheet)
+        reading = Reading([*wanted, *chain.from_iterable(map(split_names, wanted))], encoding, sheet, header_row)
         if len(files) > 1:
             logger.info(f"Reading {len(files):,} files as one: {listed(short_names(files), 5)}.")
         is_one_file = len(names) == 1 and files == names

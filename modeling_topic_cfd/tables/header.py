@@ -3,10 +3,10 @@
 import logging
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from typing import Any
 
-from ..errors import counted, listed
+from ..errors import InputError, as_called, counted, listed
 from .columns import HEADER_NAMES, TEXT_NAMES, heads_values, is_prose, is_value, name_key
 from .surveys import is_form_title, is_heading, is_question, survey_header
 from .table import HEAD_CHARS, HEAD_ROWS, Row, Table, Tally, cell_text, too_long
@@ -20,7 +20,12 @@ _MAX_TITLE_ROWS = 20
 _MAX_FORM_TITLES = 2
 
 
-def grid_table(name: str, records: Iterable[Record], expected: Collection[str], unit: str = "line") -> Table:
+def grid_table(
+    name: str, records: Iterable[Record], expected: Collection[str], unit: str = "line", header_row: int | None = None
+) -> Table:
+    """`header_row` is the header's position where the user gave it, or 0 for none."""
+    if header_row is not None:
+        return _stated_table(name, records, header_row, unit)
     records = iter(records)
     head = list(islice(records, HEAD_ROWS))
     filled, rows = filled_rows(head)
@@ -29,28 +34,45 @@ def grid_table(name: str, records: Iterable[Record], expected: Collection[str], 
 
     survey = survey_header(rows[: _MAX_TITLE_ROWS + 3])
     header = survey.first if survey else find_header(rows, expected)
+    fix = as_called("Change it with --header-row.")
     if header is None:
         columns = [""] * max(map(len, rows))
-        logger.warning("%s has no header that could be recognised, so its first row is read as data.", name)
+        logger.warning(f"{name} has no header that could be recognised, so its first row is read as data. {fix}")
     else:
         columns, position = survey.names if survey else rows[header], head[filled[header]][0]
         if titles := sum(not Row(0, *record).is_blank for record in head[: filled[header]]):
-            logger.warning("%s: skipped %s above the header (%s %d).", name, counted(titles, "row"), unit, position)
+            logger.warning(f"{name}: skipped {counted(titles, 'row')} above the header ({unit} {position}). {fix}")
         if survey:
             logger.warning(f"{name}: skipped {counted(survey.last - header, 'row')} of a survey's header.")
         elif _may_continue_header(columns, rows[header + 1 :]):
             logger.warning(
                 f"{name}: {unit} {head[filled[header + 1]][0]} ({listed(filter(None, rows[header + 1]), 3)}) is read "
-                "as data. If it is a form's question or a second row of the header, delete it."
+                + as_called("as data. If it is a form's question or a second row of the header, give --header-row.")
             )
         elif doubt := _header_doubt(columns, rows[header + 1 :], expected):
-            logger.warning(f"{name}: {unit} {position} {doubt}")
+            logger.warning(f"{name}: {unit} {position} {doubt} {as_called('If it is data, give --header-row 0.')}")
         head = head[filled[survey.last if survey else header] + 1 :]
-    used = max(index for row in rows for index, cell in enumerate(row) if cell) + 1
+    return _table(name, columns, rows, chain(head, records), header is not None, unit)
+
+
+def _stated_table(name: str, records: Iterable[Record], header_row: int, unit: str) -> Table:
+    records = dropwhile(lambda record: record[0] < header_row, records)
+    head = list(islice(records, HEAD_ROWS))
+    rows = [[cell_text(cell)[:HEAD_CHARS].strip() for cell in cells] for _, cells in head]
+    if not header_row:
+        return _table(name, [""] * max(map(len, rows), default=1), rows, chain(head, records), False, unit)
+    if not head or head[0][0] != header_row or not any(rows[0]):
+        raise InputError(f"--header-row {header_row}: {name} has no names in that {unit}. Count from 1, or give 0.")
+    return _table(name, rows[0], rows, chain(head[1:], records), True, unit)
+
+
+def _table(
+    name: str, columns: list[str], sample: Sequence[list[str]], records: Iterable[Record], has_header: bool, unit: str
+) -> Table:
+    used = max((index for row in sample for index, cell in enumerate(row) if cell), default=0) + 1
     columns = columns[:used] if len(columns) - used > MOST_SPARE_COLUMNS else columns
     columns = [cell or str(number + 1) for number, cell in enumerate(columns)]
-    has_header = header is not None
-    return Table(name, columns, _rows(name, chain(head, records), columns, has_header, unit), unit, has_header)
+    return Table(name, columns, _rows(name, records, columns, has_header, unit), unit, has_header)
 
 
 def _header_doubt(row: list[str], below: Sequence[list[str]], expected: Collection[str]) -> str | None:
@@ -58,12 +80,11 @@ def _header_doubt(row: list[str], below: Sequence[list[str]], expected: Collecti
     if _has_known_name(row) or heads_values(row, below):
         return None
     if any(map(is_question, row)):
-        fix = "`text`" if _filled(row) == 1 else "the columns' names"
-        return f"is taken as the question. If it is a text, put {fix} above it."
+        return "is taken as the question."
     given = {name_key(name) for name in expected}
     if any(is_heading(cell) or name_key(cell) in given for cell in row):
         return None
-    return f"({listed(filter(None, row), 3)}) is taken as the header. If it is data, put the columns' names above it."
+    return f"({listed(filter(None, row), 3)}) is taken as the header."
 
 
 def _may_continue_header(names: list[str], rows: Sequence[list[str]]) -> bool:

@@ -4,7 +4,7 @@ import ast
 import io
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
@@ -29,8 +29,18 @@ def document_limit(stored_bytes: int | None) -> int:
     return min(MAX_DOCUMENT_CHARS, max(MAX_ROW_CHARS, MAX_EXPANSION * stored_bytes))
 
 
-def json_table(name: str, lines: Iterator[str], expected: Collection[str], lines_expected: bool, limit: int) -> Table:
-    """The content decides between JSON and JSON Lines, because each is often saved under the other's extension."""
+def json_table(
+    name: str,
+    lines: Iterator[str],
+    expected: Collection[str],
+    lines_expected: bool,
+    limit: int,
+    again: Callable[[], Iterator[str]] | None,
+) -> Table:
+    """The content decides between JSON and JSON Lines, because each is often saved under the other's extension.
+
+    `again` gives the lines once more, unless they come from a pipe.
+    """
     head: list[str] = []
     filled: list[str] = []
     for line in islice(lines, MAX_ROW_CHARS // HEAD_ROWS):
@@ -43,10 +53,11 @@ def json_table(name: str, lines: Iterator[str], expected: Collection[str], lines
     # With the first line broken, a whole second line still shows that a .jsonl file is what it says.
     telling = filled[: 1 + (lines_expected or any(len(line) > MAX_ROW_CHARS or not line for line in filled[:1]))]
     if not filled or (len(filled) == 2 and any(map(_is_whole, telling))):
-        return record_table(name, _line_items(name, lines), expected, "line")
+        items_again = (lambda: _line_items(name, again())) if again else None
+        return record_table(name, _line_items(name, lines), expected, "line", items_again)
     values = _parse(name, _document(name, lines, limit), 1)
     records = document_records(name, values[0], expected) if len(values) == 1 else values
-    return record_table(name, enumerate(records, 1), expected, "record")
+    return record_table(name, enumerate(records, 1), expected, "record", lambda: enumerate(records, 1))
 
 
 def json_objects(name: str, lines: Iterable[str]) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -1,20 +1,22 @@
 """Records as a table: finding them in the shapes that scripts, APIs and pandas write, and flattening them."""
 
 import logging
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial, reduce
 from itertools import chain, islice
 from typing import Any
 
 from ..errors import InputError, listed
 from .columns import HEADER_NAMES, is_prose, name_key
 from .header import grid_table
-from .table import Row, Table
+from .table import Row, Table, quiet
 from .text_column import LIKELY, USUAL, is_beside_text, is_ticket, name_rank
 
 logger = logging.getLogger(__name__)
 
 MAX_NESTING = 100
-_KEY_SAMPLE = 1000  # records whose keys become the columns
+_RECORD_SAMPLE = 1000  # that show the layout
+_MOST_KEYS = 1000
 _LIST_SAMPLE = 20  # items that show what a list holds
 
 Item = tuple[int, Any]  # position in the file, and the value or the InputError that says why there is none
@@ -68,22 +70,38 @@ def document_records(name: str, document: Any, expected: Collection[str], depth:
     return [document] if document else []
 
 
-def record_table(name: str, items: Iterable[Item], expected: Collection[str], unit: str) -> Table:
+def record_table(
+    name: str,
+    items: Iterable[Item],
+    expected: Collection[str],
+    unit: str,
+    again: Callable[[], Iterable[Item]] | None = None,
+) -> Table:
+    """`again` gives the items once more, so that a key is a column however late it first occurs."""
     head, items = _peek(items)
+    steps: list[Callable[[Iterable[Item]], Iterator[Item]]] = []
     if any(isinstance(value, list) for _, value in head):
         if not any(isinstance(cell, dict) for _, value in head for cell in _cells(value, strict=False)):
             return grid_table(name, ((position, _cells(value)) for position, value in items), expected, unit)
-        if not any(isinstance(value, dict) for _, value in head):  # pages of records
-            items = ((position, record) for position, value in items for record in _cells(value, strict=False))
+        if not any(isinstance(value, dict) for _, value in head):
+            steps.append(_unpaged)
+            items = _unpaged(items)
 
-    head, items = _peek(_flattened(name, unit, items))
+    steps.append(partial(_flattened, name, unit))
+    head, items = _peek(steps[-1](items))
     while key := inner_list([fields for _, fields in head if isinstance(fields, dict)], expected):
         logger.info(f"{name}: reading a row for each item of {key!r}.")
         outer = {field for _, fields in head if isinstance(fields, dict) for field in fields}
-        head, items = _peek(_unnested(f"{name}, {unit}", items, key, outer, expected))
-    columns, index = _columns(name, (fields for _, fields in head if isinstance(fields, dict)))
+        steps.append(partial(_unnested, f"{name}, {unit}", key, outer, expected))
+        head, items = _peek(steps[-1](items))
+    seen: Iterable[Item] = head
+    if again and len(head) == _RECORD_SAMPLE:
+        seen = reduce(lambda items, step: step(items), steps, again())
+    with quiet():
+        columns, index = _columns(name, (fields for _, fields in seen if isinstance(fields, dict)))
 
     def rows() -> Iterator[Row]:
+        lost: dict[str, None] = {}
         for number, (position, fields) in enumerate(items):
             row: list[Any] = [None] * len(columns)
             if isinstance(fields, InputError):
@@ -92,7 +110,11 @@ def record_table(name: str, items: Iterable[Item], expected: Collection[str], un
             for key, cell in fields.items():
                 if key in index:
                     row[index[key]] = cell
+                elif len(lost) < _MOST_KEYS:
+                    lost[key] = None
             yield Row(number, position, row)
+        if lost:
+            logger.warning(f"{name}: left out {listed(lost, 5)}, which first occur too late to become columns.")
 
     return Table(name, columns, rows(), unit)
 
@@ -141,8 +163,12 @@ def _lists_of_texts(fields: Fields, expected: Collection[str], depth: int = 0) -
     ]
 
 
+def _unpaged(pages: Iterable[Item]) -> Iterator[Item]:
+    return ((position, record) for position, value in pages for record in _cells(value, strict=False))
+
+
 def _unnested(
-    place: str, items: Iterable[Item], key: str, outer: Collection[str], expected: Collection[str]
+    place: str, key: str, outer: Collection[str], expected: Collection[str], items: Iterable[Item]
 ) -> Iterator[Item]:
     """An inner field keeps its short name, unless that is taken or the user gave the long one."""
     for position, fields in items:
@@ -163,9 +189,13 @@ def _columns(name: str, records: Iterable[Fields]) -> tuple[list[str], dict[str,
     """Their names, and the column of each key."""
     columns: list[str] = []
     index: dict[str, int] = {}
-    for fields in records:
+    for number, fields in enumerate(records):
         for key in fields:
             if key not in index:
+                if len(columns) == _MOST_KEYS:
+                    if number < _RECORD_SAMPLE:
+                        raise InputError(f"{name} has over {_MOST_KEYS:,} different keys. Save a list of flat records.")
+                    return columns, index
                 # "Text" in one record and "text" in another are one column; in the same record they are two.
                 twin = next((old for old in columns if old.casefold() == key.strip().casefold()), None)
                 if twin is None or twin in fields:
@@ -173,14 +203,12 @@ def _columns(name: str, records: Iterable[Fields]) -> tuple[list[str], dict[str,
                     index[key] = len(columns) - 1
                 else:
                     index[key] = columns.index(twin)
-                if len(columns) > _KEY_SAMPLE:
-                    raise InputError(f"{name} has over {_KEY_SAMPLE:,} different keys. Save a list of flat records.")
     return (columns, index) if columns else (["text"], {"text": 0})
 
 
 def _peek(items: Iterable[Item]) -> tuple[list[Item], Iterator[Item]]:
     rest = iter(items)
-    head = list(islice(rest, _KEY_SAMPLE))
+    head = list(islice(rest, _RECORD_SAMPLE))
     return head, chain(head, rest)
 
 

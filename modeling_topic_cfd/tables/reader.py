@@ -6,7 +6,8 @@ import shutil
 import tempfile
 import weakref
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -51,6 +52,7 @@ class Reading(NamedTuple):
     expected: Collection[str] = ()  # names of columns, which help to tell the header from titles and from data
     encoding: str | None = None
     sheet: str | None = None
+    header_row: int | None = None  # from 1, as an editor or a spreadsheet counts; 0 if there is none
 
 
 def open_table(
@@ -73,16 +75,22 @@ def open_tables(name: str, reading: Reading) -> Iterator[Table]:
         raise InputError(f"{name} does not exist. Check the path.")
     on_disk = file.is_file()
     size = file.stat().st_size if on_disk else None
-    return stream_tables(ByteStream.open(file, name), reading, size, file if on_disk else None)
+    open_stream = partial(ByteStream.open, file, name)
+    return stream_tables(open_stream(), reading, size, file if on_disk else None, open_stream if on_disk else None)
 
 
 def stream_tables(
-    raw: ByteStream, reading: Reading, size: int | None = None, file: Path | None = None, in_archive: bool = False
+    raw: ByteStream,
+    reading: Reading,
+    size: int | None = None,
+    file: Path | None = None,
+    reopen: Callable[[], ByteStream] | None = None,
+    in_archive: bool = False,
 ) -> Iterator[Table]:
-    """`size` is in bytes as stored, and `file` is where they can be read again."""
+    """`size` is in bytes as stored, `file` is where they lie, and `reopen` gives them again."""
     name, stream = raw.source, raw.unpacked()
     if not stream.head.startswith((_PARQUET, _ZIP, _OLD_OFFICE)):
-        table = _text_table(stream, reading, size)
+        table = _text_table(stream, reading, size, reopen)
     else:
         with stream:
             seekable = file.open("rb") if file and stream.head[:4] == raw.head[:4] else _spooled(stream)
@@ -94,14 +102,16 @@ def stream_tables(
             yield from _archive_tables(name, archive, reading)
             return
         else:
-            yield from workbook_tables(name, seekable, reading.expected, reading.sheet)
+            yield from workbook_tables(name, seekable, reading.expected, reading.sheet, reading.header_row)
             return
     if reading.sheet not in (None, ALL_SHEETS):
         raise InputError(f"{name} is not a workbook, so it has no sheets. Leave out --sheet.")
     yield table
 
 
-def _text_table(stream: ByteStream, reading: Reading, size: int | None) -> Table:
+def _text_table(
+    stream: ByteStream, reading: Reading, size: int | None, reopen: Callable[[], ByteStream] | None
+) -> Table:
     suffix = uncompressed_name(Path(stream.source)).suffix.lower()
     # Without byte-order marks and the zeros of UTF-16, the first characters look the same in every encoding.
     start = stream.head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
@@ -111,10 +121,14 @@ def _text_table(stream: ByteStream, reading: Reading, size: int | None) -> Table
     json_lines = suffix in (".jsonl", ".ndjson")
     if json_lines or suffix == ".json" or _JSON_START.match(start):
         limit = document_limit(size)
-        lines = read_lines(stream, reading.encoding, MAX_ROW_CHARS if json_lines else limit, mark_long=True)
-        return json_table(stream.source, lines, reading.expected, json_lines, limit)
+        read = partial(
+            read_lines, encoding=reading.encoding, limit=MAX_ROW_CHARS if json_lines else limit, mark_long=True
+        )
+        again = (lambda: read(reopen().unpacked())) if reopen else None
+        return json_table(stream.source, read(stream), reading.expected, json_lines, limit, again)
     lines = read_lines(stream, reading.encoding, mark_long=True)
-    return delimited_table(stream.source, lines, reading.expected, may_be_plain=suffix not in (".csv", ".tsv", ".tab"))
+    may_be_plain = suffix not in (".csv", ".tsv", ".tab")
+    return delimited_table(stream.source, lines, reading.expected, may_be_plain, reading.header_row)
 
 
 def _unsupported(head: bytes, start: bytes, suffix: str) -> str | None:
@@ -156,13 +170,18 @@ def _archive(name: str, file: IO[bytes]) -> zipfile.ZipFile | None:
 
 def _archive_tables(name: str, archive: zipfile.ZipFile, reading: Reading) -> Iterator[Table]:
     members = data_files(name, (member.filename for member in archive.infolist() if not member.is_dir()))
+
+    def open_member(member: str) -> ByteStream:
+        return ByteStream(archive.open(member), f"{name}/{member}")
+
     for member in members:
         try:
-            stream = ByteStream(archive.open(member), f"{name}/{member}")
+            stream = open_member(member)
         except (RuntimeError, zipfile.BadZipFile) as error:  # a password, or a rare kind of compression
             reason = "it has a password" if "password" in str(error) else first_line(error)
             raise InputError(f"{name} can't be opened ({reason}). {_UNPACK}.") from None
-        for table in stream_tables(stream, reading, archive.getinfo(member).compress_size, in_archive=True):
+        size = archive.getinfo(member).compress_size
+        for table in stream_tables(stream, reading, size, reopen=partial(open_member, member), in_archive=True):
             if len(members) > 1:
                 table.origin = {"file": member} | table.origin
             yield table

@@ -6,7 +6,17 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from ..errors import InputError, as_called, listed
-from .columns import ID_NAMES, LABEL_NAMES, TEXT_NAMES, filled_cells, is_mostly_prose, is_prose, is_value, name_key
+from .columns import (
+    ID_NAMES,
+    LABEL_NAMES,
+    TEXT_NAMES,
+    filled_cells,
+    is_mostly_prose,
+    is_prose,
+    is_value,
+    name_key,
+    name_words,
+)
 from .surveys import is_heading, is_question
 from .table import Table
 
@@ -15,7 +25,6 @@ logger = logging.getLogger(__name__)
 # How sure a name is: "text"; "review"; "Customer comment" or "content.label"; and any other.
 SURE, USUAL, LIKELY, UNKNOWN = range(4)
 
-_WORD = re.compile(r"[A-ZÀ-Þ]?[a-zß-ÿ]+|[A-ZÀ-Þ]+(?![a-zß-ÿ])|[^\W\d_A-Za-z]+")
 _TEXT_WORD = re.compile(
     r"(text|sentence|review|comment|body|content|message|feedback|opinion|remark|verbatim|suggestion|avis|commentaire"
     r"|coment[aá]rio|opinión|reseña|texte|texto)s?"
@@ -77,14 +86,14 @@ def name_rank(name: str) -> int:
     if is_beside_text(name):
         return UNKNOWN
     # Some feeds wrap every value in an object.
-    words = _words(re.sub(r"\.(label|value|rendered|raw|\$t)$", "", name))
+    words = name_words(re.sub(r"\.(label|value|rendered|raw|\$t)$", "", name))
     if "." in name and name_key(name.rpartition(".")[2]) in TEXT_NAMES[SURE] | TEXT_NAMES[USUAL]:
         return LIKELY
     return LIKELY if words and _TEXT_WORD.fullmatch(words[-1]) else UNKNOWN
 
 
 def is_beside_text(name: str) -> bool:
-    words = _words(name)
+    words = name_words(name)
     if len(words) > 4 or name.endswith("?"):
         return False  # a survey's question may mention anything
     if any(map(_REPLY_OR_TITLE.fullmatch, words)) or name_key(name) in _NEVER_TEXT:
@@ -196,7 +205,3 @@ def _columns(table: Table) -> list[_Column]:
         _Column(index, name, name_rank(name), filled_cells(table, index)) for index, name in enumerate(table.columns)
     )
     return [column for column in columns if column.cells or column.name not in holders]
-
-
-def _words(name: str) -> list[str]:
-    return [word.casefold() for word in _WORD.findall(name)]

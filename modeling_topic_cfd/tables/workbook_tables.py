@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from datetime import date, datetime, time
-from itertools import islice
+from itertools import count, islice
 from typing import IO, Any
 
 from ..errors import InputError, as_called, first_line, listed
@@ -29,7 +29,9 @@ _PIVOT_COLUMN = re.compile(
 )
 
 
-def workbook_tables(name: str, file: IO[bytes], expected: Collection[str], wanted: str | None) -> Iterator[Table]:
+def workbook_tables(
+    name: str, file: IO[bytes], expected: Collection[str], wanted: str | None, header_row: int | None
+) -> Iterator[Table]:
     """`wanted` is a sheet's name, or "all" for those with texts. By default it is the likeliest."""
     sheets, is_all = _sheets(name, file, wanted)
     if len(sheets) > 1:
@@ -37,7 +39,8 @@ def workbook_tables(name: str, file: IO[bytes], expected: Collection[str], wante
     if not sheets:
         yield grid_table(name, (), expected, "row")
     for sheet in sheets:
-        table = grid_table(f"{name}, sheet {sheet.name!r}" if is_all else name, _records(sheet), expected, "row")
+        title = f"{name}, sheet {sheet.name!r}" if is_all else name
+        table = grid_table(title, _records(title, sheet), expected, "row", header_row)
         table.origin = {"sheet": sheet.name} if is_all else {}
         yield table
 
@@ -99,7 +102,7 @@ def _pieces(workbook: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[byte
 def _with_texts(name: str, sheets: list[Any], expected: Collection[str], is_all: bool) -> list[Any]:
     """A pivot table has no texts, and a cover sheet has few, and no header."""
     with quiet():
-        heads = [grid_table(name, islice(_records(sheet), HEAD_ROWS), expected, "row") for sheet in sheets]
+        heads = [grid_table(name, islice(_records(name, sheet), HEAD_ROWS), expected, "row") for sheet in sheets]
     pivots = list(map(_is_pivot, heads))
     named = [not is_pivot and has_named_text(head, expected) for head, is_pivot in zip(heads, pivots, strict=True)]
     amounts = [-1 if is_pivot else prose_cells(head) for head, is_pivot in zip(heads, pivots, strict=True)]
@@ -126,16 +129,33 @@ def _is_pivot(table: Table) -> bool:
     return wordy == 1 and any(map(_PIVOT_COLUMN.match, table.columns))
 
 
-def _records(sheet: Any) -> Iterator[Record]:
+def _records(name: str, sheet: Any) -> Iterator[Record]:
     if not sheet.start:
         return
     margin, used = [None] * sheet.start[1], list(range(sheet.width))
     if sheet.width > MOST_SPARE_COLUMNS:
         # A note far to the right of the table would bring thousands of empty columns with it.
-        filled = {index for cells in sheet.iter_rows() for index, cell in enumerate(cells) if cell != ""}
+        filled = {index for _, cells in _rows(name, sheet) for index, cell in enumerate(cells) if cell != ""}
         used = sorted(filled) if sheet.width - len(filled) > MOST_SPARE_COLUMNS else used
-    for position, cells in enumerate(sheet.iter_rows(), 1):
+    for position, cells in _rows(name, sheet):
         yield position, margin + [_cell(cells[index]) for index in used]
+
+
+def _rows(name: str, sheet: Any) -> Iterator[Record]:
+    rows = sheet.iter_rows()
+    for position in count(1):
+        try:
+            cells = next(rows, None)
+        except BaseException as error:
+            # A panic in calamine is no Exception, and its class can't be imported.
+            if type(error).__name__ not in ("OverflowError", "PanicException"):
+                raise
+            raise InputError(
+                f"{name}, row {position}: a cell holds a duration that is too long to be one. Format it as a number."
+            ) from None
+        if cells is None:
+            return
+        yield position, cells
 
 
 def _cell(cell: Any) -> Any:

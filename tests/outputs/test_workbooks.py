@@ -10,6 +10,7 @@ from modeling_topic_cfd.columns.cell_types import typed
 from modeling_topic_cfd.commands import detect as job
 from modeling_topic_cfd.detections.detections import Detections
 from modeling_topic_cfd.outputs import workbook
+from modeling_topic_cfd.outputs.workbook import Field, Sheet, save_workbook
 
 TEXTS = ["=1+1", "'quoted'", "-5 stars", "@kettle", "{=A1}", "<r><t>a</t></r>", "http://example.org", "12", "充電器😀"]
 
@@ -131,3 +132,9 @@ def test_a_ranking_without_wishes_still_gives_a_workbook(only_finds, command, tm
     found = write_finds(tmp_path / "found.jsonl", documents, only_counterfactuals=only_finds)
     command("wishes", found, "--output", tmp_path / "wishes.xlsx", "--sentences", tmp_path / "sentences.xlsx")
     assert sheets(tmp_path / "wishes.xlsx")["Top wishes"] == sheets(tmp_path / "sentences.xlsx")["Results"] == []
+
+
+def test_a_date_before_excels_calendar_is_text(tmp_path):
+    days = [datetime(1850, 3, 1), datetime(1899, 12, 31, 10), datetime(2024, 3, 1)]
+    save_workbook(tmp_path / "a.xlsx", "days", [Sheet("Days", [Field("day")], zip(days))])
+    assert [row["day"] for row in sheets(tmp_path / "a.xlsx")["Days"]] == ["1850-03-01", "1899-12-31 10:00:00", days[2]]

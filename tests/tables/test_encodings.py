@@ -1,3 +1,5 @@
+import uuid
+
 import pytest
 from support.bulk import detect, json_lines
 from support.texts import read_texts
@@ -53,7 +55,7 @@ def test_a_few_curly_quotes_among_many_plain_lines(write):
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_control_characters_in_ascii_are_no_other_encoding(write, caplog, line_end):
-    lines = ["one\x1b[2J", "two\0", "three"]
+    lines = ["one\x1b[2J", "two", "three"]
     assert texts(write("a.txt", line_end.join([*lines, "\x1a"]))) == lines
     assert "reading it as" not in caplog.text
 
@@ -65,9 +67,34 @@ def test_a_late_bad_byte_spoils_only_itself(write, caplog):
     assert "line 5001: not valid utf-8" in caplog.text
 
 
-def test_only_the_first_lines_that_are_not_ascii_must_be_undamaged(write):
-    good = (GERMAN[0] + "\n").encode()
-    assert texts(write("a.txt", good * 50 + b"it\x92s\n" + good))[49:] == [GERMAN[0], "it\ufffds", GERMAN[0]]
+@pytest.mark.parametrize("lines", [GERMAN, JAPANESE, RUSSIAN, ["Ich wünschte"], ["Nice 😀"]])
+@pytest.mark.parametrize("stray", [b"\x92", b"\xff", b"\xe3"])
+def test_an_early_stray_byte_spoils_only_itself(write, lines, stray):
+    assert texts(write("a.txt", b"it" + stray + b"s\n" + "\n".join(lines).encode())) == ["it\ufffds", *lines]
+
+
+def test_a_byte_order_mark_outweighs_stray_bytes(write):
+    content = "\ufefftext\nGröße\n".encode() + b"it\x92s\n" * 9
+    assert texts(write("a.csv", content)) == ["Größe", *["it\ufffds"] * 9]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("padded", ["Fine.", GERMAN[1]])
+@pytest.mark.parametrize("zeros", [5, 300])
+def test_padding_with_zeros_is_no_part_of_a_text(write, encoding, padded, zeros):
+    content = f"text\n{padded}{chr(0) * zeros}\n{GERMAN[0]}\n{chr(0) * zeros}"
+    assert texts(write("a.csv", content, encoding)) == [padded, GERMAN[0]]
+
+
+def test_rows_that_are_mostly_addresses_and_ids_still_show_their_encoding(write):
+    rows = (f"{uuid.UUID(int=7**44 + row)},https://shop.example/p/{row**9:x}?ref={3**row},It’s ok" for row in range(50))
+    assert set(texts(write("a.csv", "\n".join(["id,url,text", *rows]), "cp1252"))) == {"It’s ok"}
+
+
+@pytest.mark.parametrize("content", [RUSSIAN[0].encode("cp866"), bytes(128 + 37 * at * at % 127 for at in range(400))])
+def test_a_hopeless_guess_is_not_used(write, content):
+    with pytest.raises(InputError, match=r"can't tell its encoding\. Name it with --encoding"):
+        texts(write("a.txt", content))
 
 
 def test_a_named_encoding_is_used_for_detection_and_training(write, checkpoint, tmp_path, caplog):
@@ -77,11 +104,6 @@ def test_a_named_encoding_is_used_for_detection_and_training(write, checkpoint, 
     corpus = load_corpus(DataArguments(train_file=path, encoding="latin6"), ["train"])
     assert corpus.splits["train"]["text"][:] == ["Það væri gott", "Šķīvis"]
     assert "reading it as" not in caplog.text
-
-
-def test_utf8_with_an_early_bad_byte_can_be_named(write):
-    path = write("a.txt", b"bad \xff byte\n" + GERMAN[0].encode())
-    assert [text for _, text, _ in Texts.open(path, encoding="utf-8").documents()] == ["bad \ufffd byte", GERMAN[0]]
 
 
 @pytest.mark.parametrize(

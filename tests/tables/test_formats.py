@@ -6,6 +6,7 @@ import sys
 import tracemalloc
 from datetime import datetime
 
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -162,3 +163,14 @@ def test_the_reader_imports_nothing_heavy():
     }
     code = f"import sys, modeling_topic_cfd.tables.documents; print(sorted({heavy!r} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+@pytest.mark.parametrize("days", [2e9, -1e300])
+def test_a_duration_beyond_any_clock_is_refused_with_its_row(tmp_path, days):
+    book = openpyxl.Workbook()
+    book.active.append(["text", "time spent"])
+    book.active.append(["Fine.", days])
+    book.active["B2"].number_format = "[h]:mm:ss"
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="row 2: a cell holds a duration"):
+        read_texts(tmp_path / "a.xlsx")
