@@ -1,0 +1,1 @@
+"""Building the models that read and group wishes."""
