@@ -7,7 +7,7 @@ install: .venv/installed
 
 .venv/installed: setup.cfg constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[lora,onnx,docs,dev]"
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[lora,onnx,docs,dev]" --editable ready-large
 	touch $@
 
 test: install

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError
 
 if TYPE_CHECKING:
-    from .api import analyze, detect, rates, report, sample, wishes
+    from .api import analyze, asks, detect, rates, report, sample, wishes
     from .inference.checkpoint import ready_checkpoint
     from .inference.detector import Detector
     from .inference.explainer import Explainer
@@ -26,6 +26,7 @@ __all__ = [
     "TopicCausalConfig",
     "TopicCausalForSequenceClassification",
     "analyze",
+    "asks",
     "detect",
     "rates",
     "ready_checkpoint",
@@ -45,7 +46,7 @@ _MODULE_OF = {
     "TopicCausalForSequenceClassification": ".model.modeling_topic_causal",
     "ready_checkpoint": ".inference.checkpoint",
     "run_cfd": ".training.script.run",
-    **dict.fromkeys(("analyze", "detect", "rates", "report", "sample", "wishes"), ".api"),
+    **dict.fromkeys(("analyze", "asks", "detect", "rates", "report", "sample", "wishes"), ".api"),
 }
 
 

@@ -19,7 +19,7 @@ from .keywords import takes
 from .options import AnalyzeOptions, DetectOptions, RatesOptions, ReportOptions, SampleOptions, WishesOptions
 from .outputs.results import filled_fields
 from .wish_ranking.results import MISSING_SHARES, Ranking
-from .wish_ranking.wish_files import WISH_FIELDS, wish_records
+from .wish_ranking.wish_files import SENTENCE_FIELDS, WISH_FIELDS, sentence_records, wish_records
 
 logger = logging.getLogger(__name__)
 
@@ -42,6 +42,15 @@ def wishes(options: WishesOptions) -> pd.DataFrame:
     `attrs["notes"]` says how to read the figures.
     """
     return _ranking(run_wishes(options))
+
+
+@takes(WishesOptions)
+def asks(options: WishesOptions) -> pd.DataFrame:
+    """A row for each wanted thing, in the order of the input: its words (`clause`), their offsets in the text, its
+    `form`, its `sentence`, and the `name`, `kind` and `rank` of its wish.
+    """
+    frame = pd.DataFrame(list(sentence_records(run_wishes(options))), columns=SENTENCE_FIELDS)
+    return frame.astype({"rank": "Int64"}).sort_values(["row", "clause_start"], ignore_index=True)
 
 
 @takes(RatesOptions)
@@ -74,8 +83,7 @@ def analyze(options: AnalyzeOptions) -> pd.DataFrame:
 
 def _ranking(ranking: Ranking) -> pd.DataFrame:
     frame = pd.DataFrame(list(wish_records(ranking)), columns=WISH_FIELDS).astype({"rank": "Int64"})
-    frame.attrs["notes"] = ranking.notes
-    for note in ranking.notes:
-        if note.startswith(MISSING_SHARES):
-            logger.warning(note)
+    frame.attrs["notes"] = [*ranking.cautions, *ranking.notes]
+    for note in [*ranking.cautions, *(note for note in ranking.notes if note.startswith(MISSING_SHARES))]:
+        logger.warning(note)
     return frame

@@ -1,4 +1,4 @@
-"""What a push to the Hugging Face Hub may send, and where."""
+"""What a push to the Hugging Face Hub may send and where, and what is kept in its cache."""
 
 import re
 import shutil
@@ -34,6 +34,11 @@ CHECKPOINT_FILES = (
     "word_shape.json",
 )
 _SIBLING_IMPORT = re.compile(r"^from \.(\w+) import", re.MULTILINE)
+
+
+def cache_home(kind: str) -> Path:
+    """Beside Hugging Face's other caches, so that `HF_HOME` moves them all."""
+    return Path(huggingface_hub.constants.HF_ASSETS_CACHE, "topic-cfd", kind)
 
 
 def files_in(folder: Path, patterns: Iterable[str]) -> list[Path]:

@@ -158,7 +158,6 @@ class Detecting(_Decision, _Engine, Reading):
         converter=optional(_names),
         metadata=_flag("The input's columns to carry over, or none. Default: all but the text.", "A,B"),
     )
-    only_counterfactuals: bool = field(default=False, metadata=_flag("Keep no other sentences. Rates need them."))
     progress: bool | None = field(default=True, metadata=_flag("Show a bar. None: only in a terminal.", only="Python"))
     keep_open: bool | None = field(
         default=True, metadata=_flag("Keep the model in memory, for a later call with its settings.", only="Python")
@@ -197,6 +196,12 @@ class RankingOptions(_Clustering):
     )
     encoder: str | None = field(
         default=None, converter=_name, metadata=_flag("The folder or Hub name of the encoder that groups wishes.")
+    )
+    reader: str | None = field(
+        default=None, converter=_name, metadata=_flag("The model that finds what is asked for. Default: ready:wishes.")
+    )
+    only_counterfactuals: bool = field(
+        default=False, metadata=_flag('Rank only what is worded as a wish, such as "I wish it had", and no requests.')
     )
 
 
@@ -255,16 +260,17 @@ class DetectOptions(Detecting):
     format: Literal["jsonl", "csv", "parquet", "table"] | None = field(
         default=None, metadata=_flag("Of standard output. Default: table in a terminal, or jsonl.", only="command line")
     )
+    only_counterfactuals: bool = field(default=False, metadata=_flag("Keep no other sentences. Rates need them."))
     bom: bool = field(default=False, metadata=_flag("Start CSV with the mark that tells Excel it is UTF-8."))
     restart: bool = field(default=False, metadata=_flag("Discard an unfinished run of this --output."))
 
 
 @frozen(slots=False, kw_only=True)
 class WishesOptions(_Found, RankingOptions):
-    """Group the finds by what is wished for, and rank the groups by documents."""
+    """Find what the sentences ask for, group it, and rank the groups by documents."""
 
     output: Path | None = field(default=None, converter=_path, metadata=_flag(_RESULTS.format("ranking"), "FILE"))
-    sentences: Path | None = field(default=None, converter=_path, metadata=_flag(_RESULTS.format("finds"), "FILE"))
+    sentences: Path | None = field(default=None, converter=_path, metadata=_flag(_RESULTS.format("asks"), "FILE"))
     top: int = field(default=10, validator=_within(1), metadata=_flag("How many to print.", "N", only="command line"))
 
 
@@ -307,11 +313,11 @@ class ReportOptions(_Topics, PageOptions, _Correcting, _Found):
         if not self.refit_topics and (self.num_topics is not None or self.model is not None):
             raise InputError("--num-topics and --model are for --refit-topics. Add it, or leave them out.")
         if self.shapes_wishes and not self.wishes:
-            raise InputError("--rating, --groups and --encoder are for the wishes. Leave them out, or --no-wishes.")
+            raise InputError("--groups and its like are for the wishes. Leave them out, or --no-wishes.")
 
     @property
     def shapes_wishes(self) -> bool:
-        return any((self.rating, self.groups, self.save_groups, self.encoder))
+        return any((self.rating, self.groups, self.save_groups, self.encoder, self.reader, self.only_counterfactuals))
 
 
 @frozen(slots=False, kw_only=True)
@@ -347,6 +353,13 @@ class ScreenOptions(_Engine, Reading):
 
     model: str = field(metadata=_flag("A trained model's folder.", required=True))
     sentences: int = field(default=30_000, validator=_within(1), metadata=_flag("How many the model scores.", "N"))
+
+
+@frozen(slots=False, kw_only=True)
+class DownloadOptions:
+    """Fetch and set up the ready models, so that later runs need no network."""
+
+    model: str | None = field(default=None, metadata=_flag(_MODEL))
 
 
 @frozen(slots=False, kw_only=True)

@@ -109,9 +109,10 @@ def main() -> None:
     checkpoint = build(recipe, options.data_dir, options.output_dir or Path(f"out-{options.name}"))
     # Each stage trains adapters of its own on top of the last one's, so their ranks add up.
     rank = sum(stage.training["lora_rank"] for stage in recipe.stages)
-    pack(checkpoint, rank, ready.HOME / options.name)
+    folder = ready.FOLDERS[recipe.origin["detector"]]
+    pack(checkpoint, rank, folder)
     # The card is written from the scores, and a detector needs one before it can be scored.
-    (ready.HOME / options.name / ready.CARD_FILE).touch()
+    (folder / ready.CARD_FILE).touch()
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ from .topics import SUBJECTS
 
 LANGUAGES = {"en": "English", "de": "German", "ja": "Japanese", "fr": "French", "pt": "Portuguese", "zh": "Chinese"}
 LANGUAGES |= {"ko": "Korean", "es": "Spanish", "nl": "Dutch", "it": "Italian"}
+DETECTORS = (ready.DEFAULT, ready.LARGE)
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ class Shipped:
     @classmethod
     def in_folder(cls, folder: Path) -> Self:
         config = json.loads((folder / ready.SETTINGS_FILE).read_text("utf-8"))["config"]
-        return cls(Recipe.named(folder.name), Origin(**config["origin"]), config, measured(folder.name))
+        name = config["origin"]["detector"].removeprefix("ready:")
+        return cls(Recipe.named(name), Origin(**config["origin"]), config, measured(name))
 
     def metadata(self) -> str:
         results = [
@@ -92,11 +94,10 @@ def cards() -> dict[Path, str]:
         "languages": LANGUAGES,
         "subjects": SUBJECTS,
     }
-    shipped = {folder: Shipped.in_folder(folder) for folder in ready.FOLDERS.values()}
+    shipped = {folder: Shipped.in_folder(folder) for folder in map(ready.FOLDERS.__getitem__, DETECTORS)}
     own_card, overview = map(environment.get_template, ("detector_card.md.jinja", "model_card.md.jinja"))
     written = {folder / ready.CARD_FILE: own_card.render(detector=detector) for folder, detector in shipped.items()}
-    default_first = sorted(shipped.values(), key=lambda detector: detector.origin.detector != ready.DEFAULT)
-    return written | {FOLDER.parent / "model_card.md": overview.render(detectors=default_first)}
+    return written | {FOLDER.parent / "model_card.md": overview.render(detectors=list(shipped.values()))}
 
 
 if __name__ == "__main__":

@@ -90,7 +90,7 @@ def main() -> None:
     validation = validation_sentences(recipe, options.data_dir)
     screen = build_screen(recipe, teacher, options.data_dir, set(chain.from_iterable(validation.values())))
     screen = with_cutoffs(screen, teacher, validation)
-    (ready.HOME / options.name / SCREEN_FILE).write_bytes(replace(screen, model=None).as_bytes())
+    (ready.FOLDERS[recipe.origin["detector"]] / SCREEN_FILE).write_bytes(replace(screen, model=None).as_bytes())
     measured = {code: asdict(Measurement.of(screen, teacher, validation[code], code)) for code in screen.cutoffs}
     save_result(
         f"{options.name}-screen",

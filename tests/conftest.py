@@ -50,6 +50,17 @@ def sentence_encoder(tmp_path_factory):
     return save_sentence_encoder(tmp_path_factory.mktemp("sentence-encoder"))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def quick_wish_models(sentence_encoder):
+    """tests/wish_ranking/test_ready_models.py runs the real ones, in a process of their own."""
+    from support.wishes import KeywordReader
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("modeling_topic_cfd.wish_ranking.models.WishReader", KeywordReader)
+        patch.setattr("modeling_topic_cfd.inference.ready.PHRASE_ENCODER", str(sentence_encoder))
+        yield
+
+
 @pytest.fixture(scope="session")
 def tokenizer(encoder):
     from transformers import AutoTokenizer

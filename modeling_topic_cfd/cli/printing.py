@@ -17,13 +17,15 @@ logger = logging.getLogger(__name__)
 
 def analyze(options: asked.AnalyzeOptions) -> None:
     from ..commands.analyze import analyze
+    from ..model.asks import PRODUCT
     from ..reports.analysis import TOP
-    from ..wish_ranking.results import PRODUCT
     from .wish_table import wish_table
 
     if done := analyze(options):
         if top := done.ranking.of_kind(PRODUCT)[:TOP]:
             show(wish_table(top, done.ranking))
+        for caution in done.ranking.cautions:
+            logger.warning(caution)
         logger.info(f"Wrote {done.report} and {done.workbook}.")
 
 
@@ -41,6 +43,8 @@ def wishes(options: asked.WishesOptions) -> None:
     ranking = wishes(options)
     for path in filter(None, (options.output, options.sentences, options.save_groups)):
         logger.info(f"Wrote {path}.")
+    for caution in ranking.cautions:
+        logger.warning(caution)
     if options.output:
         logger.info("\n".join(ranking.notes))
     else:
@@ -123,5 +127,11 @@ def export(options: asked.ExportOptions) -> None:
     logger.info(f"Wrote the {'ONNX model' if options.format == 'onnx' else 'checkpoint'} to {export(options)}.")
 
 
+def download(options: asked.DownloadOptions) -> None:
+    from ..commands.download import download
+
+    logger.info(f"The models are ready. For a machine without a network, copy {download(options)} to it.")
+
+
 COMMANDS: list[Callable[[Any], None]] = [analyze, detect, wishes, rates, sample, report]
-COMMANDS += [explain, experiment, screen, export]
+COMMANDS += [explain, experiment, screen, export, download]

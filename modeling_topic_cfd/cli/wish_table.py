@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from ..errors import counted
 from ..estimation.rates import percent
-from ..wish_ranking.results import PRODUCT, REGRET, Breakdown, Ranking, Standing, Wish
+from ..model.asks import FORMS, PRODUCT, REGRET
+from ..wish_ranking.results import Breakdown, Ranking, Standing, Wish
 from .terminal import aligned, one_line, with_interval
 
 _TITLES = {PRODUCT: "Wishes about the product or service", REGRET: "Buyers' own regrets"}
@@ -24,7 +25,7 @@ def as_text(ranking: Ranking, top: int) -> str:
         blocks.append(f"Not ranked\n{wish_table(ranking.unranked, ranking)}")
     for breakdown in ranking.breakdowns:
         blocks += _breakdown(breakdown, ranking, top)
-    return "\n\n".join(blocks) or "The detector found nothing to rank."
+    return "\n\n".join(blocks) or "No sentence asks for anything, so there is nothing to rank."
 
 
 def _with_quotes(wishes: Sequence[Wish], ranking: Ranking) -> str:
@@ -36,12 +37,14 @@ def _with_quotes(wishes: Sequence[Wish], ranking: Ranking) -> str:
 
 
 def wish_table(wishes: Sequence[Wish], ranking: Ranking, marks: Sequence[str] = ()) -> str:
-    header = ["rank", "wish", "documents", "share", "interval", *["rating", "others"] * bool(ranking.rating_column)]
+    header = ["rank", "wish", "documents", "share", "interval", "/".join(FORMS)]
+    header += ["rating", "others"] if ranking.rating_column else []
     rows = []
     for wish, mark in zip(wishes, marks or [""] * len(wishes), strict=True):
         share, rating = wish.share, wish.rating
         cells = [str(wish.rank or ""), one_line(wish.name), f"{wish.documents:,}"]
         cells += with_interval(share.value, share.low, share.high) if share else ["-", "-"]
+        cells.append("/".join(map(str, wish.documents_by_form.values())))
         if ranking.rating_column:
             means = (rating.mean, rating.rest) if rating else (None, None)
             cells += ["-" if mean is None else f"{mean:.1f}" for mean in means]

@@ -17,8 +17,8 @@ from ..reports.detection_report import detection_report
 from ..reports.wish_workbook import write_wish_workbook
 from ..tables.frames import Frame
 from ..tables.inputs import Paths, matching_paths
+from ..wish_ranking.ranking import open_models
 from ..wish_ranking.results import Ranking
-from ..wish_ranking.saved_groups import SavedGroups
 from .detect import detect
 
 logger = logging.getLogger(__name__)
@@ -40,8 +40,7 @@ def analyze(options: AnalyzeOptions) -> Analyzed | None:
     check_output(folder / WORKBOOK, WISHES)
     check_output(folder / REPORT, PAGE)
     check_groups_output(options.save_groups, options.groups)
-    if options.groups:
-        SavedGroups.read(options.groups)
+    models = open_models(options)
     asked = {"--by": options.by, "--show": options.show, "--rating": [options.rating], "--cluster": [options.cluster]}
 
     # The detections are written anew each time, and the saved scores make that quick.
@@ -54,7 +53,7 @@ def analyze(options: AnalyzeOptions) -> Analyzed | None:
         return None
     logger.info(detected.summary.findings)
     page = ReportOptions(folder / DETECTIONS, **shared(options, PageOptions))
-    analysis = Analysis.of(Detections(page.found, found.table()), page, needs_wishes=True)
+    analysis = Analysis.of(Detections(page.found, found.table()), page, models)
     write_whole(folder / REPORT, detection_report(analysis, page))
     write_wish_workbook(analysis, folder / WORKBOOK)
     assert analysis.ranking is not None

@@ -8,7 +8,8 @@ from typing import Any
 
 import xxhash
 from filelock import FileLock
-from huggingface_hub import constants
+
+from ..hub import cache_home
 
 _MANIFEST = "_manifest.json"
 # Training leaves results and logs in the same folder. They change no prediction.
@@ -32,7 +33,7 @@ def built_once(kind: str, owner: str, version: str, build: Callable[[Path], Any]
     An owner keeps only its latest version. Of processes that start together one builds and the others wait, and a
     folder gets its name only when it is whole.
     """
-    home = Path(constants.HF_ASSETS_CACHE) / "topic-cfd" / kind / owner
+    home = cache_home(kind) / owner
     folder = home / version
     if manifest := _read_manifest(folder):
         return folder, manifest["result"]

@@ -28,6 +28,8 @@ class Checkpoint:
     def open(cls, name_or_path: str | os.PathLike[str] | None, whole: bool = False) -> Self:
         """None is the default detector. From the Hub, only a `whole` checkpoint comes with its code and card."""
         checkpoint = cls._find(ready.resolve(ready.DEFAULT if name_or_path is None else name_or_path), whole)
+        if name_or_path == ready.PHRASE_ENCODER:
+            raise InputError(f"{name_or_path} only compares phrases. Name it with --encoder.")
         if checkpoint.origin:
             checkpoint.origin.announce()
         return checkpoint
@@ -78,7 +80,12 @@ class Checkpoint:
 
     @cached_property
     def fingerprint(self) -> str:
-        return fingerprint(self.folder, "".join(f"{[one.fingerprint for one in group]}" for group in self.groups))
+        members = "".join(f"{[one.fingerprint for one in group]}" for group in self.groups)
+        return ready.identity(self.folder) or fingerprint(self.folder, members)
+
+    @property
+    def is_ready(self) -> bool:
+        return ready.identity(self.folder) is not None
 
 
 def ready_checkpoint(name: str = ready.DEFAULT) -> str:
@@ -87,7 +94,7 @@ def ready_checkpoint(name: str = ready.DEFAULT) -> str:
     The first call on a machine downloads the encoder and builds the folder. Later calls need no network.
 
     Args:
-        name: `"ready:open"`, or `"ready:large"`, which is for non-commercial use only.
+        name: `"ready:open"`, the non-commercial `"ready:large"`, or the wish reader `"ready:wishes"`.
 
     Raises:
         InputError: If there is no such detector, or its encoder cannot be downloaded.

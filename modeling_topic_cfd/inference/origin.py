@@ -26,7 +26,8 @@ class Origin:
 
     def __str__(self) -> str:
         name = "that of the first release" if self == FIRST_DETECTOR else f"{self.detector}, version {self.version}"
-        subject = f"This model was fine-tuned from {name}" if self.fine_tuned else f"The detector is {name}"
+        role = "wish reader" if self.detector == "ready:wishes" else "detector"
+        subject = f"This model was fine-tuned from {name}" if self.fine_tuned else f"The {role} is {name}"
         use = "allow commercial use" if self.commercial else "are for non-commercial use only"
         return f"{subject}, whose weights {use} ({self.license_name})."
 

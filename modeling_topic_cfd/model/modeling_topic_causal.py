@@ -2,6 +2,7 @@
 
 import math
 import os
+import shutil
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -373,6 +374,9 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
         kwargs.setdefault("save_original_format", False)
         with bars_only_on_terminals():
             super().save_pretrained(save_directory, *args, **kwargs)
+        # safetensors lets only the owner read them, whatever the umask.
+        for weights in Path(save_directory).glob("model*.safetensors") if kwargs.get("is_main_process", True) else ():
+            shutil.copymode(weights.with_name("config.json"), weights)
 
 
 def _is_ready_detector(name: object) -> bool:

@@ -19,9 +19,11 @@ from ..data.labels import COUNTERFACTUAL_LABELS
 from ..detections.detections import Detections
 from ..detections.language_counts import listed_languages
 from ..errors import InputError, counted
+from ..model.asks import PRODUCT
 from ..options import ReportOptions
+from ..wish_ranking.models import WishModels
 from ..wish_ranking.ranking import rank_wishes
-from ..wish_ranking.results import PRODUCT, Ranking
+from ..wish_ranking.results import Ranking
 from ..wish_ranking.trends import LEAST_TESTED, crossed_columns
 
 logger = logging.getLogger(__name__)
@@ -40,20 +42,21 @@ class Analysis:
     no_ranking: str | None = None  # why wishes could not be ranked
 
     @classmethod
-    def of(cls, detections: Detections, options: ReportOptions, needs_wishes: bool = False) -> Self:
+    def of(cls, detections: Detections, options: ReportOptions, models: WishModels | None = None) -> Self:
+        """Without `models` or an option for wishes, a page can do without them."""
         groupings, breakdowns = _groupings(detections, options)
         shown = [named_column(detections, name, "--show") for name in options.show]
-        needs_wishes = needs_wishes or options.shapes_wishes
+        needs_wishes = models is not None or options.shapes_wishes
         if not needs_wishes and not (options.wishes and detections.label == COUNTERFACTUAL_LABELS[1]):
             return cls(detections, None, groupings, shown)
         try:
-            return cls(detections, rank_wishes(detections, evolve(options, by=breakdowns)), groupings, shown)
+            return cls(detections, rank_wishes(detections, evolve(options, by=breakdowns), models), groupings, shown)
         except InputError as error:
             if needs_wishes:
                 raise
-            # Without a network the encoder may be out of reach, and the rest of the page is still of use.
+            # Without a network the models may be out of reach, and the rest of the page is still of use.
             logger.warning(f"The report has no wishes. {error}")
-            reason = detections.why_no_documents() or "The sentence encoder that groups them was not available."
+            reason = detections.why_no_documents() or "The models that read and group them were not available."
             return cls(detections, None, groupings, shown, reason)
 
     @property
@@ -90,9 +93,12 @@ class Analysis:
 
     def notes(self) -> Iterator[tuple[str, str]]:
         """What a reader of the wishes needs to know, each with a few words that lead it."""
+        counting = "“I wish it were shorter”, “please make it shorter” and “there is no short one” count"
+        if self.ranking and self.ranking.only_counterfactuals:
+            counting = "Only sentences such as “I wish it were shorter” count"
         yield (
             "Plain complaints are not counted.",
-            "“I wish it were shorter” counts and “too long” does not, so more people may have a problem than shown.",
+            f"{counting}, and “too long” and “it crashes” do not. So more people may have a problem than shown.",
         )
         yield (
             "Software found and grouped the sentences.",

@@ -12,8 +12,9 @@ from ..detections.detections import NO_TOPIC, UNITS
 from ..estimation.correction import Labels
 from ..estimation.labelled_sample import read_samples
 from ..estimation.rates import SMALL_BELOW, Rate, rates_by
+from ..model.asks import PRODUCT, REGRET
 from ..options import ReportOptions
-from ..wish_ranking.results import PRODUCT, REGRET, Ranking, Wish
+from ..wish_ranking.results import Ranking, Wish
 from ..wish_ranking.trends import LEAST_TESTED
 from . import wish_summary
 from .analysis import TOP, Analysis
@@ -46,7 +47,7 @@ class _Wishes:
     """What the template asks about a ranking."""
 
     top, least_sure = TOP, LEAST_TESTED
-    documents_with = staticmethod(wish_summary.documents_with)
+    documents_with, by_form = staticmethod(wish_summary.documents_with), staticmethod(wish_summary.by_form)
 
     def __init__(self, ranking: Ranking, groupings: Sequence[Column]) -> None:
         entries = wish_summary.all_entries(ranking)

@@ -1,12 +1,15 @@
 """The sentences that a report shows, cut into plain and highlighted parts."""
 
+from collections.abc import Mapping
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..columns.column import Column
-from ..detections.detections import Detections
+from ..detections.detections import NO_TOPIC, Detections
+from ..model.spans import Span
+from ..wish_ranking.results import Find
 from .analysis import Analysis, period_name
 from .topic_cards import Topics
 from .wish_summary import all_entries
@@ -15,9 +18,18 @@ LONGEST_SHOWN = 2000
 _LONGEST_VALUE = 80
 
 
+class _Line(NamedTuple):
+    position: int  # of the sentence
+    wish: int | None = None
+    find: Find | None = None
+
+
 def sentence_parts(detections: Detections, index: int) -> list[tuple[str, str]]:
     """(span name or "", text). It is cut here because JavaScript counts an emoji as two characters."""
-    whole, spans = detections.sentence(index), detections.spans(index)
+    return _parts(detections.sentence(index), detections.spans(index))
+
+
+def _parts(whole: str, spans: Mapping[str, Span]) -> list[tuple[str, str]]:
     sentence = shortened(whole, LONGEST_SHOWN)
     cuts = sorted({0, len(sentence), *(min(end, len(sentence)) for span in spans.values() for end in span)})
     return [
@@ -27,21 +39,30 @@ def sentence_parts(detections: Detections, index: int) -> list[tuple[str, str]]:
 
 
 def table_data(analysis: Analysis, topics: Topics, most: int) -> dict[str, Any]:
-    """For the page's script, column by column. Above `most` sentences a random sample, so that a search stays fair."""
-    detections = analysis.detections
-    found = np.flatnonzero(detections.found)
-    kept = np.sort(np.random.default_rng(0).permutation(len(found))[:most])
-    indices, documents = found[kept], detections.document[found[kept]]
-    entries = all_entries(analysis.ranking) if analysis.ranking else []
-    wish_of = {(find.document, find.sentence): number for number, wish in enumerate(entries) for find in wish.finds}
+    """For the page's script, column by column: the asks by wish, then the detector's finds that ask for nothing.
+
+    Above `most` lines it has a random sample, so that a search stays fair.
+    """
+    detections, entries = analysis.detections, all_entries(analysis.ranking) if analysis.ranking else []
+    topic_of = dict(zip(np.flatnonzero(detections.found).tolist(), topics.leading.tolist(), strict=True))
+    lines = [_Line(find.position, number, find) for number, wish in enumerate(entries) for find in wish.finds]
+    lines += map(_Line, sorted(topic_of.keys() - {line.position for line in lines}))
+    kept = [lines[place] for place in np.sort(np.random.default_rng(0).permutation(len(lines))[:most])]
+    indices = np.array([line.position for line in kept], int)
+    documents = detections.document[indices]
     grouped = {column.name for column in analysis.groupings}
     columns = [*analysis.groupings, *(column for column in analysis.shown if column.name not in grouped)]
     return {
-        "parts": [sentence_parts(detections, index) for index in indices.tolist()],
+        "total": len(lines),
+        "parts": [
+            _parts(find.sentence, {"wanted": find.clause}) if find else sentence_parts(detections, index)
+            for index, _, find in kept
+        ],
         "row": detections.rows[documents].tolist(),
         "probability": detections.probability[indices].round(3).tolist(),
-        "topic": topics.leading[kept].tolist(),
-        "wish": list(map(wish_of.get, zip(documents.tolist(), map(detections.sentence, indices), strict=True))),
+        "topic": [topic_of.get(line.position, NO_TOPIC) for line in kept],
+        "wish": [line.wish for line in kept],
+        "form": [line.find and line.find.form for line in kept],
         "columns": [_column_data(column, documents) for column in columns],
     }
 

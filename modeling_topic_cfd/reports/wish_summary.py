@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 from ..columns.dates import PERIODS
 from ..columns.grouping import NO_DATE
+from ..model.asks import PRODUCT
 from ..wish_ranking.quotes import LINE_LENGTH
-from ..wish_ranking.results import PRODUCT, Breakdown, Find, Ranking, Rise, Slice, Standing, Wish
+from ..wish_ranking.results import Breakdown, Find, Ranking, Rise, Slice, Standing, Wish
 from ..wish_ranking.trends import LEAST_TESTED
 from .analysis import TOP, period_name
 
@@ -54,6 +55,11 @@ def all_entries(ranking: Ranking) -> list[Wish]:
 
 def documents_with(wishes: Sequence[Wish]) -> int:
     return len({find.row for wish in wishes for find in wish.finds})
+
+
+def by_form(wish: Wish) -> str:
+    """Such as "3 as a wish, 12 as a request"."""
+    return ", ".join(f"{count:,} as a {form}" for form, count in wish.documents_by_form.items() if count)
 
 
 def rise(ranking: Ranking, wish: Wish) -> str | None:

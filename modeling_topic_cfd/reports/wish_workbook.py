@@ -8,9 +8,10 @@ from typing import Any
 from .. import __version__
 from ..columns.cell_types import typed
 from ..columns.dates import parse_dates
+from ..model.asks import FORMS, OTHER, PRAISE, PRODUCT, REGRET
 from ..outputs.results import RESULTS
 from ..outputs.workbook import COUNT, PERCENT, Field, Sheet, save_workbook
-from ..wish_ranking.results import OTHER, PRAISE, PRODUCT, REGRET, Breakdown, Ranking, Wish
+from ..wish_ranking.results import Breakdown, Ranking, Wish
 from .analysis import Analysis, period_name
 from .wish_summary import all_entries, changes, periods, rise, standing_in, strongholds, timeline
 
@@ -71,6 +72,8 @@ def _figures(heading: str, wishes: Sequence[Wish], remarks: list[str], noun: str
     for place, title in enumerate(_QUOTES):
         sentences = [wish.quotes[place].sentence if place < len(wish.quotes) else None for wish in wishes]
         if_known.append((Field(title, widest=_QUOTE_WIDTH), sentences))
+    for form in FORMS if any(wish.kind == PRODUCT for wish in wishes) else ():
+        if_known.append((Field(f"As a {form}", COUNT), [wish.documents_by_form[form] for wish in wishes]))
     return always + [(field, cells) for field, cells in if_known if any(cell is not None for cell in cells)]
 
 
@@ -99,7 +102,12 @@ def _sentences(ranking: Ranking, analysis: Analysis) -> Sheet:
         column = analysis.detections.columns[name]
         values = _dates(column.values) if name in dated else typed(column.values)
         columns.append((Field(name, widest=_NAME_WIDTH), [values[column.codes[find.document]] for _, find in lines]))
-    return _sheet("Sentences", [*columns, (Field("Row"), [find.row for _, find in lines])])
+    last: Cells = [
+        (Field("Row"), [find.row for _, find in lines]),
+        (Field("Asked for", widest=_NAME_WIDTH), [find.wanted for _, find in lines]),
+        (Field("Worded as"), [find.form for _, find in lines]),
+    ]
+    return _sheet("Sentences", [*columns, *last])
 
 
 def _dates(values: Sequence[str]) -> list[datetime | str]:

@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
@@ -40,7 +41,7 @@ class Screen:
         self._stored, self._decision = stored, decision
         self._window = checkpoint.config["max_input_length"]
         self._topics = LeadingTopics(checkpoint)
-        self.fingerprint = xxhash.xxh3_128_hexdigest(stored.as_bytes())
+        self.fingerprint = xxhash.xxh3_128_hexdigest(replace(stored, model=checkpoint.fingerprint).as_bytes())
 
     @classmethod
     def open(cls, checkpoint: "Checkpoint", decision: "Decision", required: bool) -> Self | None:
@@ -53,7 +54,7 @@ class Screen:
                 raise InputError(f"{checkpoint.folder} has no screen. {remedy}, or leave out --screen.")
             return None
         stored = StoredScreen.read(path)
-        if stored.model == checkpoint.fingerprint:
+        if checkpoint.is_ready or stored.model == checkpoint.fingerprint:
             return cls(checkpoint, stored, decision)
         outdated = f"The model has changed since {path} was made, so that screen is not used. {remedy}."
         if required:

@@ -10,8 +10,9 @@ from ..columns.column import Column
 from ..columns.meaning import cluster_numbers, numbers_in
 from ..detections.detections import Detections
 from ..estimation.intervals import exact_interval
+from ..model.asks import KINDS
 from .quotes import quotes_for
-from .results import KINDS, Find, Rating, Share, Wish
+from .results import Find, Rating, Share, Wish
 
 
 @dataclass(frozen=True)

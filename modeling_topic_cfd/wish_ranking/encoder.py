@@ -1,29 +1,34 @@
-"""The sentence encoder. The only part of a ranking that needs torch."""
+"""The phrase encoder. The only part of a ranking that needs torch."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
+from huggingface_hub import try_to_load_from_cache
 from safetensors import SafetensorError
-from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer
 
 from ..devices import usable_accelerator
 from ..errors import InputError, first_line
+from ..inference.engines.base import length_sorted_batches, padded_inputs, tokenizable
+from ..model import modeling_topic_causal  # noqa: F401  (it registers the class of the ready encoder)
 from ..model.quiet import bars_only_on_terminals
 
 _MOST_TOKENS = 48
-_BATCH_SIZE = 128
+_TOKENS_AT_ONCE = 2048
 
 
 class Encoder:
-    """The mean of a text's token vectors, scaled to length 1."""
-
     def __init__(self, name: str) -> None:
         try:
-            self._tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            # What is in the cache is used as it is, so that a silent network cannot hang a run.
+            is_here = Path(name).is_dir() or isinstance(try_to_load_from_cache(name, "config.json"), str)
+            options = {"trust_remote_code": False, "local_files_only": is_here}
+            self._tokenizer = AutoTokenizer.from_pretrained(name, **options)
             with bars_only_on_terminals():
-                self._model = AutoModel.from_pretrained(name, trust_remote_code=False, dtype=torch.float32)
+                self._model = AutoModel.from_pretrained(name, dtype=torch.float32, **options)
         except (OSError, ValueError, SafetensorError) as error:
             raise InputError(
                 f"The sentence encoder {name} cannot be loaded: {first_line(error)}. "
@@ -33,18 +38,15 @@ class Encoder:
 
     @torch.inference_mode()
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
-        vectors = np.empty((len(texts), self._model.config.hidden_size), np.float32)
-        # Texts of one length need little padding.
-        order = np.argsort([len(text.encode()) for text in texts], kind="stable")
-        for first in tqdm(range(0, len(texts), _BATCH_SIZE), "Reading wishes", delay=5, leave=False, disable=None):
-            batch = order[first : first + _BATCH_SIZE]
-            inputs = self._tokenizer(
-                [texts[index] for index in batch],
-                padding=True,
-                truncation=True,
-                max_length=_MOST_TOKENS,
-                return_tensors="pt",
-            ).to(self._model.device)
-            sums = (self._model(**inputs).last_hidden_state * inputs["attention_mask"][..., None]).sum(dim=1)
-            vectors[batch] = torch.nn.functional.normalize(sums).cpu().numpy()
-        return vectors
+        return mean_vectors(self._model, self._tokenizer, texts).cpu().numpy()
+
+
+def mean_vectors(model: Any, tokenizer: Any, texts: Sequence[str]) -> torch.Tensor:
+    """The mean of each text's token vectors, scaled to length 1."""
+    token_ids = tokenizer(list(map(tokenizable, texts)), truncation=True, max_length=_MOST_TOKENS)["input_ids"]
+    batches, sums = list(length_sorted_batches(list(map(len, token_ids)), _TOKENS_AT_ONCE)), []
+    for batch in batches:
+        padded = padded_inputs([token_ids[index] for index in batch], tokenizer.pad_token_id or 0)
+        inputs = {name: torch.from_numpy(array).to(model.device) for name, array in padded.items()}
+        sums.append((model(**inputs).last_hidden_state.float() * inputs["attention_mask"][..., None]).sum(dim=1))
+    return torch.nn.functional.normalize(torch.cat(sums))[np.argsort(np.concatenate(batches))]

@@ -1,144 +1,137 @@
 """From a detection output to a ranking."""
 
-from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
-from itertools import count
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ..columns.column import DETECTED_LANGUAGE
 from ..columns.lookup import cluster_column, rating_column
 from ..detections.detections import Detections
+from ..detections.language_counts import unmeasured_warning
 from ..errors import InputError
+from ..model.asks import OTHER, PRAISE, PRODUCT, REGRET, WISH
 from ..options import RankingOptions
-from .content import product_words
+from ..text.language import identify_language
 from .counting import Tally, ranked
-from .gists import Gist, gist_of
-from .groups import group_phrases
-from .names import names_for
-from .results import MISSING_SHARES, OTHER, PRAISE, PRODUCT, RANKED_KINDS, REGRET, Breakdown, Find, Ranking, Wish
-from .saved_groups import Group, SavedGroups
-from .space import Encode, Phrases, PhraseSpace
+from .grouping import LEAST_DOCUMENTS, Grouped, extended, group_finds
+from .models import WishModels
+from .phrases import phrase_of
+from .results import MISSING_SHARES, RANKED_KINDS, Breakdown, Find, Ranking, Wish
+from .saved_groups import SavedGroups
 from .trends import FALSE_MARK_CHANCE, LEAST_TESTED, break_down, crossed_columns
 
-DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-LEAST_DOCUMENTS = 2  # of a new group
 UNRANKED_NAMES = {
     PRODUCT: "Wishes that fit no group",
     REGRET: "Regrets that fit no group",
     PRAISE: "Praise or relief",
-    OTHER: "No particular wish",
+    OTHER: "Wishes about something else",
 }
-_SAMPLED_SENTENCES = 30_000
+_LEAST_ASKING = 100  # documents. With fewer, most of a top ten rests on two or three each
+_SAMPLED_SENTENCES = 2000
 
-Member = tuple[Find, Gist]
+
+def open_models(options: RankingOptions) -> WishModels:
+    """It refuses at once what would stop the ranking: a wrong file of groups, or a model that cannot be had."""
+    saved = SavedGroups.read(options.groups) if options.groups else None
+    return WishModels(options.reader, options.encoder or (saved.encoder if saved else None))
 
 
-def rank_wishes(detections: Detections, options: RankingOptions) -> Ranking:
+def rank_wishes(detections: Detections, options: RankingOptions, models: WishModels | None = None) -> Ranking:
     if reason := detections.why_no_documents():
         raise InputError(reason)
-    saved = SavedGroups.read(options.groups) if options.groups else None
     crosses = [crossed_columns(detections, wanted) for wanted in options.by]
     ratings = rating_column(detections, options.rating)
     tally = Tally(detections, ratings, cluster_column(detections, options.cluster))
-    encoder = options.encoder or (saved.encoder if saved else DEFAULT_ENCODER)
+    models = models or open_models(options)
+    saved = SavedGroups(models.encoder_name, []) if options.groups is None else SavedGroups.read(options.groups)
 
-    members = list(read_finds(detections))
-    known = saved.groups if saved else []
-    grouped = group_members(members, known, _lazy_encoder(encoder))
-    wishes, unranked = _counted(grouped, members, tally, len(known) if saved else len(grouped))
+    finds = list(read_finds(detections, models))
+    grouped = group_finds(finds, saved, models.vectors)
     if options.save_groups:
-        SavedGroups(encoder, [group for group, _ in grouped]).write(options.save_groups)
+        extended(saved, grouped, finds, models.encoder_name).write(options.save_groups)
+    if options.only_counterfactuals:
+        finds, grouped = _of_form(WISH, finds, grouped)
+    wishes, unranked = _counted(grouped, finds, tally, marks_new=options.groups is not None)
     breakdowns = [break_down(wishes, columns, tally) for columns in crosses]
-    notes = list(_notes(detections, tally, wishes, breakdowns))
-    return Ranking(tally.everything.size, wishes, unranked, breakdowns, ratings.name if ratings else None, notes)
+    return Ranking(
+        tally.everything.size,
+        wishes,
+        unranked,
+        breakdowns,
+        ratings.name if ratings else None,
+        notes=list(_notes(detections, tally, wishes, breakdowns)),
+        cautions=list(_cautions(detections, finds, models)),
+        only_counterfactuals=options.only_counterfactuals,
+    )
 
 
-def read_finds(detections: Detections) -> Iterator[Member]:
-    sampled = range(0, len(detections), len(detections) // _SAMPLED_SENTENCES + 1)
-    products = product_words(map(detections.sentence, sampled))
-    for index in np.flatnonzero(detections.found).tolist():
-        sentence, document = detections.sentence(index), int(detections.document[index])
-        gist = gist_of(sentence, detections.spans(index).get("antecedent"), products)
-        yield Find(document, int(detections.rows[document]), int(detections.start[index]), sentence, gist.clause), gist
+def read_finds(detections: Detections, models: WishModels) -> Iterator[Find]:
+    """Of every sentence, whatever the detector made of it."""
+    batches = detections.table.select(["sentence"]).to_batches(max_chunksize=1 << 16)
+    sentences = (sentence for batch in batches for sentence in batch["sentence"].to_pylist())
+    for index, asks in enumerate(models.asks(sentences, len(detections))):
+        if asks:
+            sentence, document = detections.sentence(index), int(detections.document[index])
+            place = index, document, int(detections.rows[document]), int(detections.start[index])
+            for start, end, kind, form, score in asks:
+                yield Find(*place, sentence, (start, end), kind, form, score, phrase_of(sentence[start:end]))
 
 
-def group_members(members: Sequence[Member], known: Sequence[Group], encode: Encode) -> list[tuple[Group, list[Find]]]:
-    """The known groups and then the new ones, each with its finds, the most typical first."""
-    members_of: dict[str, dict[str, list[Member]]] = {kind: defaultdict(list) for kind in RANKED_KINDS}
-    for find, gist in members:
-        if gist.phrase:
-            members_of[gist.kind][gist.phrase].append((find, gist))
-    all_phrases = set().union(*members_of.values(), *(group.phrases for group in known))
-    space = PhraseSpace(all_phrases, encode)
-
-    def in_order(kind: str, phrases: Phrases) -> list[Member]:
-        typicality = space.typicality(phrases) if phrases else {}
-        listed = (member for phrase in phrases for member in members_of[kind][phrase])
-        return sorted(listed, key=lambda member: (-round(typicality[member[1].phrase], 4), len(member[0].sentence)))
-
-    old: dict[str, list[Member]] = {}
-    new = []
-    for kind, by_phrase in members_of.items():
-        own = [group for group in known if group.found_kind == kind]
-        counts = {phrase: len(listed) for phrase, listed in by_phrase.items()}
-        found = group_phrases(counts, [group.phrases for group in own], space)
-        old |= {group.key: in_order(kind, phrases) for group, phrases in zip(own, found, strict=False)}
-        new += [(kind, phrases, in_order(kind, phrases)) for phrases in found[len(own) :]]
-
-    result = [(group, [find for find, _ in old[group.key]]) for group in known]
-    keys = {kind: _free_keys(kind, old) for kind in RANKED_KINDS}
-    taken = {(group.kind, group.name.casefold()) for group in known}
-    for kind, phrases, listed in sorted(new, key=lambda entry: (entry[0], -len(entry[2]))):
-        if len({find.row for find, _ in listed}) >= LEAST_DOCUMENTS:
-            names = names_for([gist for _, gist in listed])
-            name = next(name for name in names if (kind, name.casefold()) not in taken)
-            taken.add((kind, name.casefold()))
-            result.append((Group(next(keys[kind]), name, kind, phrases), [find for find, _ in listed]))
-    return result
-
-
-def _free_keys(kind: str, taken: Container[str]) -> Iterator[str]:
-    return (key for number in count(1) if (key := f"{kind}-{number}") not in taken)
+def _of_form(form: str, finds: Sequence[Find], grouped: Sequence[Grouped]) -> tuple[list[Find], list[Grouped]]:
+    """The groups are those of all forms, so that both rankings have the same names."""
+    kept = (each._replace(finds=[find for find in each.finds if find.form == form]) for each in grouped)
+    large = [each for each in kept if not each.is_new or len({find.row for find in each.finds}) >= LEAST_DOCUMENTS]
+    return [find for find in finds if find.form == form], large
 
 
 def _counted(
-    grouped: Sequence[tuple[Group, list[Find]]], members: Sequence[Member], tally: Tally, first_new: int
+    grouped: Sequence[Grouped], finds: Sequence[Find], tally: Tally, marks_new: bool
 ) -> tuple[list[Wish], list[Wish]]:
     """The ranked wishes and the rest. Groups of one name and kind become one."""
-    merged: dict[tuple[str, str, bool], tuple[Group, list[Find], bool]] = {}
-    for position, (group, finds) in enumerate(grouped):
+    merged: dict[tuple[str, str, bool], Grouped] = {}
+    for group, members, is_new in grouped:
         key = (group.kind, group.name.casefold(), group.is_dropped)
-        merged.setdefault(key, (group, [], position >= first_new))[1].extend(finds)
+        merged.setdefault(key, Grouped(group, [], is_new)).finds.extend(members)
     wishes: list[Wish] = []
     dropped: list[Wish] = []
-    for group, finds, is_new in merged.values():
+    for group, members, is_new in merged.values():
         name = f"Dropped: {group.name}" if group.is_dropped else group.name
-        wish = tally.wish(name, group.kind, finds, tally.everything, is_new)
+        wish = tally.wish(name, group.kind, members, tally.everything, is_new and marks_new)
         (wishes if group.kind in RANKED_KINDS and not group.is_dropped else dropped).append(wish)
-    placed = {id(find) for _, finds in grouped for find in finds}
+    placed = {id(find) for each in grouped for find in each.finds}
     rest = [
-        tally.wish(name, kind, finds, tally.everything)
+        tally.wish(name, kind, left, tally.everything)
         for kind, name in UNRANKED_NAMES.items()
-        if (finds := [find for find, gist in members if gist.kind == kind and id(find) not in placed])
+        if (left := [find for find in finds if find.kind == kind and id(find) not in placed])
     ]
     return [wish for _, wish in ranked(wishes)], rest + dropped
 
 
-def _lazy_encoder(name: str) -> Encode:
-    """A file without wishes needs neither torch nor a download."""
+def _cautions(detections: Detections, finds: Sequence[Find], models: WishModels) -> Iterator[str]:
+    if 0 < (asking := len({find.row for find in finds if find.kind == PRODUCT})) < _LEAST_ASKING:
+        yield (
+            f"Only {asking} of the texts {'asks' if asking == 1 else 'ask'} for a change, which is too few for a "
+            "reliable ranking. Read the wishes as examples, and their order as chance."
+        )
+    if warning := unmeasured_warning(_languages(detections), models.reader.checkpoint.origin):
+        yield warning
+    if detections.summary and detections.summary.only_counterfactuals:
+        yield "The detections hold only the counterfactual sentences, so most requests and lacks are not counted."
 
-    def encode(texts: Sequence[str]) -> np.ndarray:
-        from .encoder import Encoder
 
-        return Encoder(name)(texts)
-
-    return encode
+def _languages(detections: Detections) -> Counter[str]:
+    """Of the documents or, where the output does not have them, of some sentences."""
+    if detections.has_detected_language and (column := detections.columns.get(DETECTED_LANGUAGE)):
+        return Counter(dict(zip(column.values, np.bincount(column.codes).tolist(), strict=False)))
+    sampled = range(0, len(detections), len(detections) // _SAMPLED_SENTENCES + 1)
+    return Counter(identify_language(detections.sentence(index)) for index in sampled)
 
 
 def _notes(
     detections: Detections, tally: Tally, wishes: Sequence[Wish], breakdowns: Sequence[Breakdown]
 ) -> Iterator[str]:
-    yield 'Only wishes that the detector found are counted. Plain complaints, such as "too long", are not.'
+    yield 'Plain complaints, such as "too long", and reports of faults ask for no change, and are not counted.'
     if tally.everything.size:
         yield f"Shares are of all {tally.everything.size:,} documents, with 95% intervals."
     if any(0 < wish.documents < LEAST_TESTED for wish in wishes[:10]):

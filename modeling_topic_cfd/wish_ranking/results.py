@@ -2,21 +2,30 @@
 
 from dataclasses import dataclass
 
-PRODUCT, REGRET, PRAISE, OTHER = "product", "regret", "praise", "other"
-KINDS = (PRODUCT, REGRET, PRAISE, OTHER)
+from ..model.asks import FORMS, PRODUCT, REGRET
+
 RANKED_KINDS = (PRODUCT, REGRET)
 MISSING_SHARES = "Some shares are left out, and nothing is marked."  # starts the note that says why
 
 
 @dataclass(frozen=True, slots=True)
 class Find:
-    """A sentence that the detector flagged."""
+    """One wanted thing. A sentence may have several."""
 
+    position: int  # of its sentence in `Detections.table`
     document: int  # its position in `Detections.rows`, and so in each column's codes
     row: int
     start: int  # in the document
     sentence: str
-    clause: tuple[int, int]  # where in the sentence the wish is
+    clause: tuple[int, int]  # where in the sentence the wanted thing is
+    kind: str  # as it was read, which a saved group may overrule
+    form: str
+    score: float  # how sure the reader is of the limits of `clause`
+    phrase: str  # the wanted thing, as it is compared
+
+    @property
+    def wanted(self) -> str:
+        return self.sentence[slice(*self.clause)]
 
 
 @dataclass(frozen=True)
@@ -55,6 +64,11 @@ class Wish:
     @property
     def documents(self) -> int:
         return len({find.row for find in self.finds})
+
+    @property
+    def documents_by_form(self) -> dict[str, int]:
+        """A document that asks in two forms counts in both."""
+        return {form: len({find.row for find in self.finds if find.form == form}) for form in FORMS}
 
 
 @dataclass(frozen=True)
@@ -111,6 +125,8 @@ class Ranking:
     breakdowns: list[Breakdown]
     rating_column: str | None
     notes: list[str]  # what a reader of the figures needs to know
+    cautions: list[str]  # why the whole ranking may not hold
+    only_counterfactuals: bool = False
 
     def of_kind(self, kind: str) -> list[Wish]:
         return [wish for wish in self.wishes if wish.kind == kind]

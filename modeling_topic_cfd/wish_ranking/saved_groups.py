@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,9 +10,13 @@ import yaml
 
 from ..errors import InputError, first_line, listed
 from ..files import write_whole
-from .results import KINDS, RANKED_KINDS
+from ..inference import ready
+from ..model.asks import KINDS
+from .phrases import Phrases, phrase_of
+from .results import RANKED_KINDS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_FIRST_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # the default in version 1
 _TRUTH = dict.fromkeys(("yes", "true", "y", "1"), True) | dict.fromkeys(("no", "false", "n", "0", ""), False)
 _EDITABLE = ("name", "kind", "drop")
 _INSTRUCTIONS = """\
@@ -28,7 +32,7 @@ class Group:
     key: str  # such as "regret-2". It starts with the kind of its finds, which the user's `kind` may overrule
     name: str
     kind: str
-    phrases: dict[str, int]  # with the number of finds of each
+    phrases: Phrases
     is_dropped: bool = False
 
     @property
@@ -40,6 +44,7 @@ class Group:
 class SavedGroups:
     encoder: str
     groups: Sequence[Group]
+    ungrouped: frozenset[str] = frozenset()  # phrases that fitted none of the groups, and must not join one later
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -48,13 +53,24 @@ class SavedGroups:
             if (version := int(content["format_version"])) > FORMAT_VERSION:
                 raise ValueError(f"its format version is {version}, and this code reads up to {FORMAT_VERSION}")
             entries = (content["groups"] or {}).items()
-            return cls(str(content["encoder"]), [_group(key, entry, content["phrases"]) for key, entry in entries])
+            groups = [_group(key, entry, content["phrases"]) for key, entry in entries]
+            saved = cls(str(content["encoder"]), groups, frozenset(content.get("ungrouped") or ()))
+            return saved._from_version_1() if version == 1 else saved
         except KeyError as error:
             raise InputError(f"{path} lacks {error}. Name a file that --save-groups wrote.") from None
         except (TypeError, AttributeError):
             raise InputError(f"{path} is not laid out as groups. Name a file that --save-groups wrote.") from None
         except ValueError as error:
             raise InputError(f"{path} cannot be used: {first_line(error)}.") from None
+
+    def _from_version_1(self) -> Self:
+        """Its phrases are a direction and a subject, as in "longer: cable", and read well without the colon."""
+        groups = [
+            replace(group, phrases={phrase_of(phrase.replace(":", " ")): n for phrase, n in group.phrases.items()})
+            for group in self.groups
+        ]
+        encoder = ready.PHRASE_ENCODER if self.encoder == _FIRST_ENCODER else self.encoder
+        return replace(self, encoder=encoder, groups=groups)
 
     def write(self, path: Path) -> None:
         """Written by hand, since a library would neither keep a group to one line nor write comments."""
@@ -64,6 +80,7 @@ class SavedGroups:
             lines.append(f"  {group.key}: {{name: {_quoted(group.name)}, kind: {group.kind}, drop: {drop}}}")
         lines += ["", "# What each group is recognised by. You need not edit this part.", "phrases:"]
         lines += [f"  {group.key}: {_quoted(group.phrases)}" for group in self.groups]
+        lines += ["", f"ungrouped: {_quoted(sorted(self.ungrouped))}"]
         write_whole(path, _INSTRUCTIONS + "\n".join(lines) + "\n")
 
 
@@ -96,7 +113,7 @@ def _group(key: str, entry: dict[str, str], phrases: dict[str, dict[str, str]]) 
     return Group(key, name, kind.lower(), counts, _TRUTH[drop.lower()])
 
 
-def _quoted(value: str | dict[str, int]) -> str:
+def _quoted(value: str | Phrases | list[str]) -> str:
     """JSON is YAML too, once no control character is left in it."""
     text = json.dumps(value, ensure_ascii=False)
     return "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in text)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ..model.asks import FORMS
 from ..outputs.results import write_results
 from .results import Ranking, Wish
 
@@ -11,9 +12,9 @@ Record = dict[str, Any]
 
 WISH_FIELDS = (
     *("rank", "name", "kind", "documents", "share", "low", "high", "rating", "rating_of_rest"),
-    *("by", "group", "new", "unusual", "rising_since", "quotes", "rows"),
+    *("by", "group", "new", "unusual", "rising_since", "quotes", "rows", *(f"as_{form}" for form in FORMS)),
 )
-SENTENCE_FIELDS = ("sentence", "name", "kind", "rank", "clause", "row", "start")
+SENTENCE_FIELDS = ("sentence", "name", "kind", "rank", "clause", "row", "start", "form", "clause_start", "clause_end")
 
 
 def wish_records(ranking: Ranking) -> Iterator[Record]:
@@ -40,8 +41,8 @@ def wish_records(ranking: Ranking) -> Iterator[Record]:
 def sentence_records(ranking: Ranking) -> Iterator[Record]:
     for wish in [*ranking.wishes, *ranking.unranked]:
         for find in wish.finds:
-            values = (find.sentence, wish.name, wish.kind, wish.rank, find.sentence[slice(*find.clause)])
-            yield dict(zip(SENTENCE_FIELDS, (*values, find.row, find.start), strict=True))
+            values = (find.sentence, wish.name, wish.kind, wish.rank, find.wanted, find.row, find.start, find.form)
+            yield dict(zip(SENTENCE_FIELDS, (*values, *(find.start + end for end in find.clause)), strict=True))
 
 
 def write_ranking(ranking: Ranking, path: Path) -> None:
@@ -56,6 +57,7 @@ def _record(wish: Wish) -> Record:
     record: Record = dict.fromkeys(WISH_FIELDS)
     record |= {"rank": wish.rank, "name": wish.name, "kind": wish.kind, "documents": wish.documents, "new": wish.is_new}
     record |= {"quotes": [quote.sentence for quote in wish.quotes], "rows": wish.rows}
+    record |= {f"as_{form}": count for form, count in wish.documents_by_form.items()}
     if wish.share:
         record |= {"share": wish.share.value, "low": wish.share.low, "high": wish.share.high}
     if wish.rating:

@@ -49,7 +49,7 @@ def test_one_command_writes_the_report_and_the_workbook(command, flags):
     book, page = sheets("reviews.analysis/wishes.xlsx"), Path("reviews.analysis/report.html").read_text("utf-8")
     found = [row["sentence"] for row in json_lines(FOUND) if row["label"] == "counterfactual"]
     assert sorted(row["Sentence"] for row in book["Sentences"]) == sorted(found) != []
-    assert list(book["Sentences"][0]) == ["Sentence", "Wish", "Kind", "category", "Row"]
+    assert list(book["Sentences"][0]) == ["Sentence", "Wish", "Kind", "category", "Row", "Asked for", "Worded as"]
     assert "30 reviews in reviews.xlsx" in page and "The detector is the model “cfd-v0.1”." in page
     assert_as_from_detect(command, flags, "reviews.xlsx")
 

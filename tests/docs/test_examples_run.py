@@ -19,10 +19,9 @@ from support.tiny import REPOSITORY
 from modeling_topic_cfd import CausalTrainingArguments
 from modeling_topic_cfd.experiments import runner
 from modeling_topic_cfd.inference import detector, ready
-from modeling_topic_cfd.wish_ranking.ranking import DEFAULT_ENCODER
 
 PAGES = [REPOSITORY / "README.md", REPOSITORY / "CONTRIBUTING.md", *sorted((REPOSITORY / "docs").rglob("*.md"))]
-ENCODERS = ("sentence-transformers/all-MiniLM-L6-v2", "FacebookAI/xlm-roberta-base", DEFAULT_ENCODER)
+ENCODERS = ("sentence-transformers/all-MiniLM-L6-v2", "FacebookAI/xlm-roberta-base")
 NOT_RUN = re.compile(r"# Not run by the tests: \w")
 
 

@@ -120,7 +120,16 @@ def test_the_workbook_of_wishes_has_rankings_trends_sentences_and_terms(command,
     assert [row["Reviews"] for row in book["By Class Name"] if row["Class Name"] == "Dresses"] == [30, 24, 8]
     assert list(book["Trends"][2].values())[2:] == [0, 0, 0, 0, 0.08, 0.08]
     assert len(book["Sentences"]) == 72 + 30 + 24 + 36 and book["Sentences"][0]["Date"] == datetime(2025, 1, 15)
-    assert list(book["Sentences"][0]) == ["Sentence", "Wish", "Kind", "Class Name", "Date", "Row"]
+    assert list(book["Sentences"][0]) == [
+        "Sentence",
+        "Wish",
+        "Kind",
+        "Class Name",
+        "Date",
+        "Row",
+        "Asked for",
+        "Worded as",
+    ]
     assert "The detector is that of the first release, whose weights are for non-commercial use only" in str(
         book["About"]
     )

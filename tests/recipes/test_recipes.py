@@ -33,9 +33,10 @@ def test_the_open_detectors_screen_learns_only_from_those_sources_too():
     assert {"tatoeba" if name.startswith("tatoeba-") else name for name in corpora} <= FREE_FOR_COMMERCIAL_USE
 
 
-@pytest.mark.parametrize("folder", ready.FOLDERS.values(), ids=ready.FOLDERS)
-def test_the_shipped_weights_carry_their_recipes_terms_and_sources(folder):
-    recipe, config = Recipe.named(folder.name), json.loads((folder / ready.SETTINGS_FILE).read_text("utf-8"))["config"]
+@pytest.mark.parametrize("name", ["open", "large"])
+def test_the_shipped_weights_carry_their_recipes_terms_and_sources(name):
+    folder = ready.FOLDERS[f"ready:{name}"]
+    recipe, config = Recipe.named(name), json.loads((folder / ready.SETTINGS_FILE).read_text("utf-8"))["config"]
     assert config["origin"] == recipe.origin
     assert config["origin"]["commercial"] == all(source["commercial"] for source in recipe.sources().values())
     assert config["data_terms"] == {source["credit"]: source["terms"] for source in recipe.sources().values()}

@@ -68,7 +68,10 @@ def test_only_columns_that_are_grouped_by_or_asked_for_reach_the_page(page, sent
     assert "Top wishes by Age and quarter" in asked and "Dresses" not in asked
 
 
-def test_without_the_encoder_the_rest_is_still_reported_unless_wishes_were_asked_for(page, refusal, tmp_path):
+def test_without_the_encoder_the_rest_is_still_reported_unless_wishes_were_asked_for(
+    page, refusal, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("modeling_topic_cfd.inference.ready.PHRASE_ENCODER", "not/downloaded")
     found = write_shop(tmp_path / "found.jsonl")
     assert "The wishes are not ranked" in page(found) and "By Class Name" in page(found)
     assert "cannot be loaded" in refusal("report", found, "--encoder", tmp_path / "missing")
@@ -76,8 +79,8 @@ def test_without_the_encoder_the_rest_is_still_reported_unless_wishes_were_asked
 
 def test_a_capped_table_is_spread_over_the_file_and_says_so(page, found):
     total = sum(row["label"] == LABELS[1] for row in reviews())
-    assert len(table_of(page(found))["row"]) == total
-    capped = page(found, "--max-rows", 20)
+    assert len(table_of(page(found, "--no-wishes"))["row"]) == total
+    capped = page(found, "--no-wishes", "--max-rows", 20)
     assert len(table_of(capped)["row"]) == 20 and max(table_of(capped)["row"]) > 200
     assert f"a random 20 of the {total} sentences" in capped
 
@@ -108,7 +111,7 @@ def test_refitted_topics_describe_the_sentences_found(with_model, page, checkpoi
     rows = [detection(row, text, True, topic=0) for row, text in enumerate([*sentences["text"], "If only."])]
     model = str(checkpoint) if with_model else str(tmp_path / "moved away")
     report = page(write_output(tmp_path / "found.jsonl", rows, model=model), "--refit-topics", "--num-topics", 3)
-    *topics, wordless = table_of(report)["topic"]
+    *topics, wordless = (topic for _, topic in sorted(zip(*map(table_of(report).get, ("row", "topic")), strict=True)))
     assert wordless == -1 and set(topics) == {0, 1, 2} and "fitted afresh" in report
     assert "battery" not in report
     names = [set(name.split(" · ")) for name in re.findall("<h3>(.*? · .*?)</h3>", report)]

@@ -1,21 +1,61 @@
-"""Detection outputs with known wishes, and a tiny sentence encoder for them."""
+"""Detection outputs with known wishes, and stand-ins for the two models that read and group them."""
 
 import json
+import re
+from types import SimpleNamespace
 
 import torch
 from transformers import BertConfig, BertModel
 
+from modeling_topic_cfd.inference.origin import Origin
+from modeling_topic_cfd.model.asks import Ask
+from modeling_topic_cfd.wish_ranking.results import Find
+
 from .outputs import detection, write_output
 from .tiny import word_tokenizer
 
-# The words of a line mean the same. Like a real encoder, it can't tell opposites apart.
+# The words of a line mean the same.
 MEANINGS = [
-    "longer shorter",
+    "longer länger",
+    "shorter 短ければ",
     "charger adapter ladegerät 充電器",
     "pockets pocket",
     "cable cord kabel ケーブル",
-    *"colors size up down reviews read handle timer logo whistle remote less sleeves".split(),  # noqa: SIM905
+    *"colors size up down reviews handle timer logo whistle remote less sleeves sooner worked".split(),  # noqa: SIM905
 ]
+
+
+_THINGS = re.compile(rf"(?<![a-z])(?:{'|'.join(' '.join(MEANINGS).split())})(?![a-z])", re.IGNORECASE)
+_TAGS = {
+    "sooner": ("praise", "wish"),
+    "worked": ("other", "wish"),
+    "I should": ("regret", "wish"),
+    "Please": ("product", "request"),
+    "There is no": ("product", "lack"),
+    "[Ww]ish|should have|[Ii]f (it|only)|könnte|gewünscht|かった": ("product", "wish"),
+}
+
+
+class KeywordReader:
+    """Each word of MEANINGS is a wanted thing, or else the last word, in a sentence that has one of the cues."""
+
+    fingerprint = "keywords"
+    checkpoint = SimpleNamespace(origin=Origin("ready:wishes", 1, "apache-2.0", True, languages=["en", "de", "ja"]))
+
+    def __init__(self, model):
+        pass
+
+    def __call__(self, sentences):
+        tags = (next((tag for cue, tag in _TAGS.items() if re.search(cue, text)), None) for text in sentences)
+        return [
+            [
+                Ask(*thing.span(), *tag, 0.9)
+                for thing in [*_THINGS.finditer(text)] or re.finditer(r"[^ .]+(?=[.!]?$)", text)
+            ]
+            if tag
+            else []
+            for text, tag in zip(sentences, tags, strict=True)
+        ]
 
 
 def save_sentence_encoder(folder):
@@ -65,3 +105,8 @@ def write_shop(path, **stated):
                 columns |= {"Rating": 2 if text else 4, "Class Name": category, "Date": f"2025-{month:02}-15"}
                 documents.append((text, columns))
     return write_finds(path, documents, **stated)
+
+
+def find_in(sentence, wanted, row=0):
+    start = sentence.index(wanted)
+    return Find(row, row, row, 0, sentence, (start, start + len(wanted)), "product", "wish", 1.0, wanted)

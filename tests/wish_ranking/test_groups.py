@@ -1,42 +1,50 @@
 import numpy as np
 import pytest
+from scipy.cluster.hierarchy import fcluster, linkage
+from sklearn.metrics import adjusted_rand_score
+from support.wishes import find_in
 
-from modeling_topic_cfd.wish_ranking import groups
-from modeling_topic_cfd.wish_ranking.groups import group_phrases
-from modeling_topic_cfd.wish_ranking.space import _UNRELATED, PhraseSpace
-
-
-def encode(texts):
-    """Numbered words are alike if they share their letter, and "a1 b1" lies between both. Others are unknown."""
-    vectors = np.zeros((len(texts), 26), np.float32)
-    for vector, text in zip(vectors, texts, strict=True):
-        for word in text.split()[1:]:
-            if word not in _UNRELATED:
-                vector[ord(word[0]) - ord("a") if word[-1].isdigit() else -1] += 1
-    return vectors
+from modeling_topic_cfd.wish_ranking.grouping import extended, group_finds
+from modeling_topic_cfd.wish_ranking.linkage import average_linkage
+from modeling_topic_cfd.wish_ranking.saved_groups import SavedGroups
 
 
-def grouped(phrases, known=()):
-    space = PhraseSpace([*phrases, *(phrase for group in known for phrase in group)], encode)
-    return sorted(sorted(group) for group in group_phrases(phrases, known, space) if group)
+def unit_vectors(count, size):
+    vectors = np.random.default_rng(0).normal(size=(count, size))
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
-def test_phrases_that_point_different_ways_never_share_a_group():
-    phrases = dict.fromkeys(["longer: a1", "longer: a2", "shorter: a1", "a1", "less: a1"], 1)
-    assert grouped(phrases) == [["a1"], ["less: a1"], ["longer: a1", "longer: a2"], ["shorter: a1"]]
-    assert grouped({"shorter: a1": 1}, [{"longer: a1": 9}]) == [["shorter: a1"]]
+def test_the_linkage_is_scipys_with_each_vector_repeated_by_its_weight():
+    vectors, weights = unit_vectors(400, 8), np.arange(400) % 3 + 1
+    expected = fcluster(linkage(np.repeat(vectors, weights, axis=0), "average", "cosine"), 0.5, "distance")
+    assert adjusted_rand_score(np.repeat(average_linkage(vectors, weights, 0.5), weights), expected) == 1
 
 
-@pytest.mark.parametrize("batch_size", [7, 3000])
-def test_batches_give_the_same_groups_as_one_linkage(batch_size, monkeypatch):
-    monkeypatch.setattr(groups, "_BATCH_SIZE", batch_size)
-    expected = [sorted(f"{letter}{number}" for number in range(12)) for letter in "abc"]
-    assert grouped({phrase: 2 for group in expected for phrase in group}) == expected
+@pytest.mark.parametrize("count", [0, 1, 90])
+def test_equal_vectors_end_in_one_cluster(count):
+    labels = average_linkage(np.repeat(np.eye(3), count, axis=0), np.ones(3 * count), 0.5)
+    assert len(set(labels)) == (3 if count else 0)
 
 
-def test_words_that_the_encoder_does_not_know_make_no_group():
-    assert grouped({"grommet": 1, "tremolo": 1, "占術": 1}) == [["grommet"], ["tremolo"], ["占術"]]
+VECTORS = unit_vectors(900, 14)
+# Two finds in each review, with phrases that crowd one another.
+FINDS = [find_in(str(n), str(n), row=n // 2) for n in range(900)]
 
 
-def test_a_lone_phrase_joins_the_group_whose_subject_it_ends_in():
-    assert grouped({"a1": 5, "b1 c1 a1": 1, "a1 d1 e1": 1}) == [["a1", "b1 c1 a1"], ["a1 d1 e1"]]
+def places(finds, saved):
+    grouped = group_finds(finds, saved, lambda phrases: VECTORS[list(map(int, phrases))])
+    return {find: each.group.key for each in grouped for find in each.finds}, extended(saved, grouped, finds, "any")
+
+
+def test_saved_groups_move_nothing_in_the_same_reviews_and_no_earlier_find_with_more(tmp_path):
+    first, saved = places(FINDS[:150], SavedGroups("any", []))
+    saved.write(tmp_path / "groups.yaml")
+    saved = SavedGroups.read(tmp_path / "groups.yaml")
+    assert 10 < len(saved.ungrouped) < 140
+    assert places(FINDS[:150], saved)[0] == first
+
+    later, larger = places(FINDS[:400], saved)
+    keys = {group.key for group in saved.groups}
+    assert {find: key for find, key in later.items() if find.row < 75 and key in keys} == first
+    assert any(key in keys for find, key in later.items() if find.row >= 75)
+    assert later.items() <= places(FINDS, larger)[0].items()

@@ -1,9 +1,11 @@
 import json
+import re
 
 import pytest
+from huggingface_hub import constants
 from scipy.stats import binomtest
 from support.outputs import detection, read_csv, write_output
-from support.wishes import read_lines, write_finds
+from support.wishes import KeywordReader, read_lines, write_finds
 
 from modeling_topic_cfd import api
 
@@ -14,7 +16,7 @@ CHARGER = [
     "Ich hätte mir ein Ladegerät gewünscht.",
     "音は良いですが、充電器を付けてほしかったです。",
 ]
-LONGER = ["I wish it were a bit longer.", "If only it weren't so short!", "Es könnte etwas länger sein."]
+LONGER = ["I wish it were a bit longer.", "If only it were longer!", "Es könnte etwas länger sein."]
 SHORTER = ["I wish it were a bit shorter.", "もう少し短ければ良かったのに。"]
 REGRETS = ["I should have sized down."] * 6 + ["I should have sized up."] * 2
 UNRANKED = ["I wish it had a whistle.", "Wish I had bought it sooner!", "I wish it had worked."]
@@ -91,7 +93,8 @@ def test_joined_outputs_are_not_ranked_since_their_documents_would_merge(tmp_pat
 
 
 def test_a_log_gets_no_progress_bar(finds, command, sentence_encoder):
-    assert command("wishes", finds, "--encoder", sentence_encoder).err == ""
+    [caution] = command("wishes", finds, "--encoder", sentence_encoder).err.splitlines()
+    assert caution.startswith("Only 11 of the texts ask")
 
 
 def test_a_file_without_finds_needs_no_encoder(tmp_path, command):
@@ -108,7 +111,7 @@ def test_every_find_can_be_read_with_its_wish(finds, tmp_path, wishes):
     rows = {int(row["row"]): row for row in read_csv(tmp_path / "sentences.csv")}
     assert [rows[row]["sentence"] for row in sorted(rows)] == FINDS
     assert rows[FINDS.index(UNRANKED[0])]["name"] == "Wishes that fit no group"
-    assert rows[FINDS.index(CHARGER[2])]["clause"] == "If it came with a charger"
+    assert rows[FINDS.index(CHARGER[2])]["clause"] == "charger"
 
 
 def test_users_text_stays_text_in_csv_and_in_the_terminal(tmp_path, command, sentence_encoder):
@@ -145,3 +148,62 @@ def test_mistakes_are_named(arguments, message, found, refusal, write, monkeypat
     monkeypatch.chdir(found.parent)
     write("mine.csv", "text,label\n")
     assert message in refusal("wishes", found, *arguments)
+
+
+ASKS = [
+    "Please add pockets, a timer and a charger.",
+    "There is no pocket.",
+    "I wish it had pockets. Please add a pocket.",
+    "Wish it had a pocket.",
+    "Please add a timer.",
+    "It has pockets.",
+]
+
+
+@pytest.fixture
+def asking(tmp_path):
+    """Every sentence is read, whatever its label."""
+    parts = [(row, text.index(part), part) for row, text in enumerate(ASKS) for part in re.split(r"(?<=\.) ", text)]
+    return write_output(tmp_path / "found.jsonl", [detection(row, part, False, start) for row, start, part in parts])
+
+
+def test_a_sentence_counts_for_each_of_its_wishes_and_counts_are_given_by_form(asking, wishes):
+    fields = ("name", "documents", "as_wish", "as_request", "as_lack")
+    assert [[line[name] for name in fields] for line in wishes(asking)] == [
+        ["Pocket", 4, 2, 2, 1],
+        ["Timer", 2, 0, 2, 0],
+        ["Wishes that fit no group", 1, 0, 1, 0],
+    ]
+    [line] = wishes(asking, "--only-counterfactuals")
+    assert [line[name] for name in fields] == ["Pocket", 2, 2, 0, 0]
+
+
+def test_python_gets_a_row_for_each_ask_with_offsets_in_the_text(asking):
+    asks = api.asks(asking)
+    assert [ASKS[ask.row][ask.clause_start : ask.clause_end] for ask in asks.itertuples()] == asks["clause"].tolist()
+    assert asks["clause"].tolist()[:3] == ["pockets", "timer", "charger"]
+    assert asks["form"].tolist()[3:6] == ["lack", "wish", "request"]
+
+
+def test_what_was_read_is_kept_without_its_text(tmp_path, wishes, monkeypatch):
+    monkeypatch.setattr(constants, "HF_ASSETS_CACHE", tmp_path / "cache")
+    path = write_finds(tmp_path / "found.jsonl", [*LONGER, None])
+    first = wishes(path)
+    with monkeypatch.context() as patch:
+        patch.setattr(KeywordReader, "__call__", None)
+        assert wishes(path) == first
+    [kept] = (tmp_path / "cache").rglob("*.db")
+    assert b"longer" not in kept.read_bytes()
+    kept.write_bytes(b"damaged" * 1000)
+    assert wishes(path) == first
+
+
+@pytest.mark.parametrize(
+    ("count", "language", "expected"),
+    [(99, "en", "Only 99 of the texts ask"), (100, "pl", "was not measured (Polish 101)"), (100, "en", None)],
+)
+def test_the_page_opens_with_what_makes_a_ranking_doubtful(count, language, expected, tmp_path, command):
+    documents = [(text, {"detected_language": language}) for text in [*LONGER[:1] * count, None]]
+    command("report", write_finds(tmp_path / "found.jsonl", documents))
+    top = (tmp_path / "found.html").read_text("utf-8").partition('id="wishes"')[2].partition('class="headline"')[0]
+    assert expected in top if expected else "notice" not in top

@@ -76,7 +76,7 @@ def test_extending_the_file_keeps_the_edits_and_adds_the_new_wishes(february, gr
 
 
 def test_a_name_with_odd_characters_is_read_back(tmp_path, wishes):
-    path = write_finds(tmp_path / "odd.jsonl", ['I wish it had a "logo" \x9d{#} 🙂 timer.'] * 2 + [None])
+    path = write_finds(tmp_path / "odd.jsonl", ['I wish it had a "lid"\x9d{#}🙂.'] * 2 + [None])
     saved = wishes(path, "--save-groups", tmp_path / "odd.yaml")
     assert "\x9d" in saved[0]["name"]
     assert wishes(path, "--groups", tmp_path / "odd.yaml") == saved
@@ -99,7 +99,7 @@ def test_saved_groups_are_not_overwritten(january, groups, refusal):
         ("drop: no}", "drop: maybe}", "Write yes or no"),
         ("kind: product", "kind: idea", "'idea'"),
         ("product-1: {name", "pockets: {name", "pockets has no phrases"),
-        ("format_version: 1", "format_version: 2", "reads up to 1"),
+        ("format_version: 2", "format_version: 3", "reads up to 2"),
         ("phrases:", "words:", "lacks 'phrases'"),
     ],
 )

@@ -1,10 +1,9 @@
 import numpy as np
-from support.wishes import write_finds
+from support.wishes import find_in, write_finds
 
 from modeling_topic_cfd.columns.column import Column
 from modeling_topic_cfd.detections.detections import Detections
 from modeling_topic_cfd.wish_ranking.counting import Tally
-from modeling_topic_cfd.wish_ranking.results import Find
 from modeling_topic_cfd.wish_ranking.trends import break_down
 
 POCKETS, LONGER = "I wish it had pockets.", "I wish it were longer."
@@ -64,7 +63,7 @@ def test_luck_alone_seldom_gives_a_mark(tmp_path):
     products = Column("product", draw.integers(3, size=size), list("abc"))
     with_marks = 0
     for _ in range(40):
-        drawn = ([Find(row, row, 0, "", (0, 0)) for row in draw.choice(size, 60, replace=False)] for _ in range(8))
+        drawn = ([find_in("", "", row) for row in draw.choice(size, 60, replace=False)] for _ in range(8))
         result = break_down(
             [tally.wish("", "product", finds, tally.everything) for finds in drawn], [products, months], tally
         )

@@ -1,16 +1,17 @@
-"""The detectors that ship in this package, each as an adapter over a public encoder."""
+"""The models that ship in this package, each as an adapter over a public encoder."""
 
 import logging
 import os
 import shutil
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 
 import xxhash
 
 from ... import __version__
 from ...errors import InputError
-from ...hub import CARD_FILE, SCREEN_FILE, files_in
+from ...hub import CARD_FILE, SCREEN_FILE, cache_home, files_in
 from ...screen.stored import StoredScreen
 from ..cache import built_once, fingerprint
 from .files import SETTINGS_FILE
@@ -19,20 +20,34 @@ from .files import WEIGHTS_FILE as WEIGHTS_FILE
 logger = logging.getLogger(__name__)
 
 _PREFIX = "ready:"
-DEFAULT = "ready:open"
+DEFAULT, LARGE, READER, PHRASE_ENCODER = "ready:open", "ready:large", "ready:wishes", "ready:phrases"
 HOME = Path(__file__).parent
 FOLDERS = {_PREFIX + settings.parent.name: settings.parent for settings in sorted(HOME.glob(f"*/{SETTINGS_FILE}"))}
+# Its terms are not those of this package, so it is one of its own.
+if (_large := find_spec("topic_cfd_large")) and _large.origin:
+    FOLDERS[LARGE] = Path(_large.origin).parent
+_CACHED_AS = "detectors"
 
 
 def resolve(model: str | os.PathLike[str]) -> str | os.PathLike[str]:
-    """The folder of a ready detector. Any other model's name comes back as it is."""
+    """The folder of a ready model. Any other model's name comes back as it is."""
     return unpacked(str(model)) if str(model).startswith(_PREFIX) else model
+
+
+def identity(folder: Path) -> str | None:
+    """Of a ready model, by its packed files, since merged weights differ in their last bits between machines."""
+    return folder.parent.name if folder.resolve().is_relative_to(cache_home(_CACHED_AS).resolve()) else None
 
 
 def unpacked(name: str) -> Path:
     """An ordinary, complete checkpoint. Only the first call on a machine needs the network."""
+    if name == LARGE and name not in FOLDERS:
+        raise InputError(
+            f"{LARGE} is for non-commercial use only, and so is a package of its own. "
+            "In a clone of topic-cfd, install it with: pip install ./ready-large"
+        )
     if name not in FOLDERS:
-        raise InputError(f"There is no ready detector {name!r}. Choose {' or '.join(FOLDERS)}.")
+        raise InputError(f"There is no ready detector {name!r}. Choose {DEFAULT} or {LARGE}.")
     packed = FOLDERS[name]
 
     def build(folder: Path) -> None:
@@ -42,11 +57,11 @@ def unpacked(name: str) -> Path:
         unpack(packed, folder)
         shutil.copyfile(packed / CARD_FILE, folder / CARD_FILE)
         if (packed / SCREEN_FILE).exists():
-            # Only now is there a fingerprint to tie it to: merged weights differ in their last bits between machines.
+            # An exported copy is known by its contents.
             screen = replace(StoredScreen.read(packed / SCREEN_FILE), model=fingerprint(folder))
             (folder / SCREEN_FILE).write_bytes(screen.as_bytes())
 
     # The settings hold the hash of the weights.
     files = files_in(packed, (SETTINGS_FILE, CARD_FILE, SCREEN_FILE))
     detector = xxhash.xxh64_hexdigest(b"".join(file.read_bytes() for file in files))
-    return built_once("detectors", f"{detector}-{__version__}", "checkpoint", build)[0]
+    return built_once(_CACHED_AS, f"{detector}-{__version__}", "checkpoint", build)[0]

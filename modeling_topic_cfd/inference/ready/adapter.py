@@ -97,8 +97,8 @@ def _verified_encoder(encoder: dict[str, Any]) -> Path:
             path = Path(hf_hub_download(encoder["name"], file, revision=encoder["revision"]))
         except Exception as error:  # The client raises its own errors and the network library's.
             raise InputError(
-                f"The ready detector's encoder, {encoder['name']}, cannot be downloaded: {first_line(error)}.\n"
-                "Connect once, or run `topic-cfd export --output DIR` on another machine and use that as the model."
+                f"The encoder {encoder['name']} cannot be downloaded: {first_line(error)}.\n"
+                "Connect once, or run `topic-cfd download` on another machine and copy the folder that it names."
             ) from error
         if _sha256(path) != expected:
             raise InputError(

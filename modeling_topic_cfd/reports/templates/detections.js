@@ -35,10 +35,11 @@ function select() {
     .filter(([menu]) => menu.value !== "")
     .map(([menu, codes]) => [Number(menu.value), codes]);
   const order = byId("order").value;
-  const byProbability = (first, second) => data.probability[first] - data.probability[second];
-  const compare = order === "wish"
-    ? (first, second) => data.wish[first] - data.wish[second] || byProbability(second, first)
-    : (first, second) => Number(order) * byProbability(first, second);
+  // Asks arrive in the order of their wishes.
+  const compare = {
+    wish: () => 0,
+    0: (first, second) => data.row[first] - data.row[second],
+  }[order] ?? ((first, second) => Number(order) * (data.probability[first] - data.probability[second]));
   matches = [...data.row.keys()]
     .filter((index) => conditions.every(([wanted, codes]) => codes[index] === wanted))
     .filter((index) => terms.every((term) => searchable[index].includes(term)))
@@ -58,16 +59,20 @@ function withLanguage(node) {
   return node;
 }
 
+function topicCell(topic) {
+  return Object.assign(element("td", "number", topic < 0 ? "–" : topic), { title: topicNames.get(String(topic)) ?? "" });
+}
+
 function tableRow(index) {
   const parts = data.parts[index].map(([kind, text]) => (kind ? element("mark", kind, text) : text));
-  const topic = element("td", "number", data.topic[index] < 0 ? "–" : data.topic[index]);
-  topic.title = topicNames.get(String(data.topic[index])) ?? "";
   return element("tr", "",
     withLanguage(Object.assign(element("td", "sentence", ...parts), { dir: "auto" })),
-    ...(byId("wish").hidden ? [] : [element("td", "value", wishNames.get(String(data.wish[index])))]),
-    ...(byId("topic").hidden ? [] : [topic]),
+    ...(byId("wish").hidden ? [] : [element("td", "value", wishNames.get(String(data.wish[index])) ?? "Asks for nothing")]),
+    ...(byId("topic").hidden ? [] : [topicCell(data.topic[index])]),
     ...cells(index).map((cell) => element("td", "value", cell)),
-    element("td", "number", `${Math.round(100 * data.probability[index])}%`),
+    byId("wish").hidden
+      ? element("td", "number", `${Math.round(100 * data.probability[index])}%`)
+      : element("td", "value", data.form[index] ?? "–"),
     element("td", "number", data.row[index]));
 }
 

@@ -1,0 +1,55 @@
+"""The two models of a ranking. What they have read once comes from the cache, and then neither is loaded."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from tqdm.auto import tqdm
+
+from .. import __version__
+from ..answers import remembered
+from ..inference import ready
+from ..model.asks import Ask
+from .reader import WishReader
+
+if TYPE_CHECKING:
+    from .encoder import Encoder
+
+
+class WishModels:
+    """Making one downloads what is missing, so that a run can fail before its work starts."""
+
+    def __init__(self, reader: str | None = None, encoder: str | None = None) -> None:
+        self.reader = WishReader(reader or ready.READER)
+        self.encoder_name = encoder or ready.PHRASE_ENCODER
+        self._encoder_folder = ready.resolve(self.encoder_name)
+        # Nothing says whether another encoder is still the one that it was, so its vectors are not kept.
+        self._encoder_identity = ready.identity(Path(self._encoder_folder))
+        if self._encoder_identity is None:
+            self._encoder([""])
+
+    def asks(self, sentences: Iterable[str], count: int) -> Iterator[list[Ask]]:
+        def read(new: list[str]) -> list[bytes]:
+            return [json.dumps(asks).encode() if asks else b"" for asks in self.reader(new)]
+
+        answers = remembered(f"asks-{self.reader.fingerprint}-{__version__}", sentences, read)
+        for answer in tqdm(answers, "Reading wishes", count, unit=" sentences", delay=5, leave=False, disable=None):
+            yield [Ask(*fields) for fields in json.loads(answer)] if answer else []
+
+    def vectors(self, phrases: Sequence[str]) -> np.ndarray:
+        """Of length 1, in half precision, which is the same whether they come from the cache or not."""
+
+        def encode(new: list[str]) -> list[bytes]:
+            return [vector.tobytes() for vector in self._encoder(new).astype(np.float16)]
+
+        model = self._encoder_identity and f"phrases-{self._encoder_identity}"
+        return np.frombuffer(b"".join(remembered(model, phrases, encode)), np.float16).reshape(len(phrases), -1)
+
+    @cached_property
+    def _encoder(self) -> "Encoder":
+        from .encoder import Encoder
+
+        return Encoder(str(self._encoder_folder))

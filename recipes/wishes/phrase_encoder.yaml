@@ -1,0 +1,16 @@
+# Only text whose terms allow commercial use.
+origin: {detector: "ready:phrases", version: 1, license: apache-2.0, commercial: true}
+encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+# Corpora of one product were labelled together, so their wishes have the same names.
+corpora:
+  {en-covid-tracing-apps: tracing-en-de, de-corona-warn-app: tracing-en-de, fr-stopcovid-app: tracing-fr-it, it-immuni-app: tracing-fr-it,
+   fr-apetiz-app: vouchers, en-nhs-fft-phase2: hospitals, en-clothing: clothing, de-cimt-proposals: streets, ja-quasi-reviews: hotels,
+   zh-asap-sample: restaurants, ko-nsmc: films}
+lora_rank: 32
+learning_rate: 5.0e-4
+steps: 400
+real_share: 0.3
+wishes_per_step: 24
+phrases_per_wish: 4
+temperature: 0.1
+pivot: 0.55
