@@ -165,8 +165,19 @@ class Detecting(_Decision, _Engine, Reading):
 
 
 @frozen(slots=False, kw_only=True)
-class _Clustering:
+class _Roles:
     heading: ClassVar[str] = "analysis"
+    date: str | None = field(
+        default=None, metadata=_flag("When a text was written, or none. Default: the obvious column.", "COLUMN")
+    )
+    id: str | None = field(
+        default=None,
+        metadata=_flag("Rows with one id count once. With none, every row counts. Default: found.", "COLUMN"),
+    )
+
+
+@frozen(slots=False, kw_only=True)
+class _Clustering(_Roles):
     cluster: str | None = field(
         default=None,
         metadata=_flag("What intervals treat as independent: a column, or document. Default: the author.", "COLUMN"),
@@ -187,7 +198,7 @@ class RankingOptions(_Clustering):
     by: tuple[str, ...] = field(
         default=(), converter=_names, metadata=_flag(f"{_BY} A comma crosses two.", "COLUMN", action="append")
     )
-    rating: str | None = field(default=None, metadata=_flag("The ratings. Default: a column named so.", "COLUMN"))
+    rating: str | None = field(default=None, metadata=_flag("The ratings, or none. Default: found.", "COLUMN"))
     groups: Path | None = field(default=None, converter=_path, metadata=_flag("Saved groups to apply.", "FILE"))
     save_groups: Path | None = field(
         default=None,
@@ -287,7 +298,7 @@ class RatesOptions(_Found, _Correcting):
 
 
 @frozen(slots=False, kw_only=True)
-class SampleOptions(_Found):
+class SampleOptions(_Found, _Roles):
     """Draw sentences to label, stratified by probability. Labelled, they correct rates and can be trained on."""
 
     size: int = field(default=400, metadata=_flag("How many sentences or documents to draw.", "N"))

@@ -1,5 +1,9 @@
 """A column of the input, with a value for each document."""
 
+import html
+import logging
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,9 +11,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..errors import as_called
 from ..tables.table import cell_text
 
+logger = logging.getLogger(__name__)
+
 DETECTED_LANGUAGE = "detected_language"  # it describes a document, so it counts as a column of the input
+_INVISIBLE = re.compile("[\xad\u200b-\u200f\u2060\ufe0f\ufeff]")
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,15 @@ class Column:
         code_of: dict[str, int] = {}
         merged = np.array([code_of.setdefault(cell_text(cell).strip(), len(code_of)) for cell in plain], int)
         return cls(name, merged[codes], list(code_of))
+
+    def renamed(self, values: Sequence[Any]) -> Self:
+        """Values that get one name become one."""
+        return self.of(self.name, self.codes, values)
+
+    @property
+    def is_filled(self) -> np.ndarray:
+        """For each document."""
+        return np.array(list(map(bool, self.values)), bool)[self.codes]
 
     @property
     def source(self) -> str:
@@ -50,3 +67,17 @@ class Documents:
     rows: np.ndarray  # each document's row in the input
     columns: dict[str, Column]
     has_detected_language: bool  # false if a column of that name is the input's own
+    date_name: str | None  # as the user gave it
+    _said: set[str]
+
+    def say(self, message: str) -> None:
+        """What a column is taken for, once however often it is looked up."""
+        if message not in self._said:
+            self._said.add(message)
+            logger.info(as_called(message))
+
+
+def folded(value: str) -> str:
+    """The same for the spellings of one name: in any case, width or Unicode form, and with any spacing."""
+    plain = unicodedata.normalize("NFKC", html.unescape(value)).casefold().replace("’", "'")
+    return " ".join(_INVISIBLE.sub("", plain).split())

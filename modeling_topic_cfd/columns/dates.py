@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
@@ -25,7 +26,8 @@ _LONGEST = 100
 _TIME = re.compile(
     r"(?::(?=\d\d:\d\d:)|(?<![\d:]))\d\d?:\d\d[\d:.]*( ?[ap]m\b)?( ?[-+]\d\d:?\d\d| [a-z]{1,3}t\b| utc\b)?"
 )
-_WEEKDAY = re.compile(r"^[^\W\d]+\.?,? +(?=\d+[-/.]\d+[-/.]\d)")
+# Such as "Thu" or "Posted on", but not the "v" of a version.
+_WORDS_BEFORE = re.compile(r"^(?!v\D{0,7}\d+\.)\D*[^\da-z.-](?=\d+[-/.年년] ?\d+[-/.月월] ?\d)")
 _WHOLE_NUMBER = re.compile(r"(\d+)\.0")  # as pandas writes a column that has gaps
 
 _YEAR = r"(?P<year>(?:1[89]|2\d)\d\d)"
@@ -56,14 +58,16 @@ _FORMS = [
 ]
 _ISO_MOMENT = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?", re.ASCII)
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d.])")
-_ALL_SHORT = re.compile(r"(\d\d)[-/](\d\d?)[-/](\d\d?)(?!\d)")
+_ALL_SHORT = re.compile(r"(\d\d)[-/.] ?(\d\d?)[-/.] ?(\d\d?)(?!\d)")
 _SHORT_YEAR_OR_DAY = re.compile(r"\d\d([-/.]) ?\d\d?\1 ?(?:[0-2]\d|3[01])(?!\d)")
-_NAME_AND_YEAR_OR_DAY = re.compile(rf"{_NAME}[-/](?:[0-2]\d|3[01])$")
+_NAME_AND_YEAR_OR_DAY = re.compile(rf"{_NAME}[-/](?P<number>[0-2]\d|3[01])$")
 
 _NUMBER = re.compile(r"(-?\d{5,19})(?:[.,]\d+)?|/date\((-?\d+)[-+\d]*\)/")
 _RECENT_UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})*")  # 2001 to 2033, in seconds or their thousandths
 _SERIALS = range(20_000, 60_000)  # Excel's days from 1954 to 2064
 _EXCEL_EPOCH, _UNIX_EPOCH = date(1899, 12, 30), date(1970, 1, 1)
+_LAST_YEAR = 2068
+_FAR_DAYS = 3 * 365
 
 
 class Dates(NamedTuple):
@@ -80,6 +84,8 @@ class Dates(NamedTuple):
 def parse_dates(values: Sequence[str]) -> Dates:
     plain = list(map(_without_time, values))
     texts = list(dict.fromkeys(plain))
+    if _has_days_without_years(texts):
+        return Dates([None] * len(values), "day", False)
     prefix = "20" if _has_short_years_first(texts) else ""
     month_first, is_ambiguous = _order([] if prefix else texts)
     usual_number = median_low([abs(number) for text in texts if (number := _number(text))] or [0])
@@ -95,6 +101,8 @@ def parse_dates(values: Sequence[str]) -> Dates:
         return None
 
     found = dict(zip(texts, map(parse, texts), strict=True))
+    placeholders = _placeholders({entry[0] for entry in found.values() if entry and entry[1] == "day"})
+    found = {text: None if entry and entry[0] in placeholders else entry for text, entry in found.items()}
     periods = [entry[1] for text in plain if (entry := found[text])]
     finest = mode(periods or ["day"])
     # A bare year among days is in no month.
@@ -123,12 +131,30 @@ def has_uncertain_year(value: str) -> bool:
 
 def _without_time(value: str) -> str:
     text = _TIME.sub(" ", unicodedata.normalize("NFKC", value[:_LONGEST]).casefold())
-    text = _WEEKDAY.sub("", " ".join(text.split()))
+    text = _WORDS_BEFORE.sub("", " ".join(text.split()))
     return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(text)) else text
 
 
+def _placeholders(days: set[date]) -> set[date]:
+    """What programs write for "unknown" and "never": the first or last day of their calendar, far from the others."""
+    ordinals = sorted(map(date.toordinal, days))
+
+    def is_alone(day: date) -> bool:
+        near = ordinals[bisect(ordinals, day.toordinal() - _FAR_DAYS) : bisect(ordinals, day.toordinal() + _FAR_DAYS)]
+        return near[-1] - near[0] <= 2  # time zones move it
+
+    turns = (day for day in days if (day.month, day.day) in ((12, 30), (12, 31), (1, 1)) and not 2000 < day.year < 2038)
+    return {day for day in days if day.year > _LAST_YEAR or day == date(2038, 1, 19)} | set(filter(is_alone, turns))
+
+
+def _has_days_without_years(texts: Sequence[str]) -> bool:
+    """Mar-21 is a month, unless the numbers of its column run through a month's days."""
+    numbers = {int(match["number"]) for text in texts if (match := _NAME_AND_YEAR_OR_DAY.match(text))}
+    return bool(numbers) and min(numbers) < 15 and max(numbers) >= 30
+
+
 def _has_short_years_first(texts: Sequence[str]) -> bool:
-    """24/03/21 is common in Japan. In a column of dates the years vary less than the days."""
+    """24/03/21 is common in Japan and Korea. In a column of dates the years vary less than the days."""
     fields = [tuple(map(int, match.groups())) for text in texts if (match := _ALL_SHORT.match(text))]
     if not fields:
         return False

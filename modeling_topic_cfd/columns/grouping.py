@@ -1,5 +1,6 @@
 """Documents in groups: by the values of a column, by periods, or by languages."""
 
+import html
 import logging
 import re
 from collections.abc import Sequence
@@ -8,10 +9,11 @@ import numpy as np
 
 from ..errors import InputError, counted, listed
 from ..text.language import UNDETERMINED
-from .column import DETECTED_LANGUAGE, Column, Documents
+from .column import DETECTED_LANGUAGE, Column, Documents, folded
 from .dates import PERIODS, Dates, has_uncertain_year, parse_dates
 from .lookup import LANGUAGE, find_column, named_column
-from .meaning import PROBED_VALUES, holds_dates, is_language
+from .meaning import PROBED_VALUES, names_versions
+from .timeline import date_column
 
 logger = logging.getLogger(__name__)
 
@@ -24,10 +26,11 @@ _LEAST_LANGUAGE_SHARE = 0.01
 
 
 def group_by(documents: Documents, wanted: str) -> Column:
-    """`wanted` is a column, or a column of dates and a period: "date:month". The only one needs no name."""
+    """`wanted` is a column, or a column of dates and a period: "date:month". The documents' own needs no name."""
     if wanted in PERIODS and not find_column(documents, wanted):
-        dated = [column.name for column in documents.columns.values() if holds_dates(column)]
-        wanted = f"{dated[0]}:{wanted}" if len(dated) == 1 else wanted
+        if (dated := date_column(documents)) is None:
+            raise InputError(f"--by {wanted} needs the column of dates. Name it with --date, or as in date:{wanted}.")
+        wanted = f"{dated.name}:{wanted}"
     name, _, period = wanted.rpartition(":")
     if not name or find_column(documents, wanted):
         column = named_column(documents, wanted, "--by")
@@ -35,11 +38,7 @@ def group_by(documents: Documents, wanted: str) -> Column:
             is_rare = np.bincount(column.codes) < _LEAST_LANGUAGE_SHARE * len(column.codes)
             codes = [OTHER if rare else value or EMPTY for value, rare in zip(column.values, is_rare, strict=True)]
             return _sorted(column.name, column.codes, codes)
-        # "en" and "EN" are one language.
-        spelling: dict[str, str] = {}
-        keys = list(map(str.casefold, column.values)) if is_language(column) else column.values
-        names = [spelling.setdefault(key, value) or EMPTY for key, value in zip(keys, column.values, strict=True)]
-        return _sorted(column.name, column.codes, names)
+        return by_value(column)
     column = named_column(documents, name, "--by")
     if period not in PERIODS:
         raise InputError(f"--by {wanted}: the period must be one of {', '.join(PERIODS)}.")
@@ -57,6 +56,14 @@ def group_by(documents: Documents, wanted: str) -> Column:
             f"Use --by {column.name}:{dates.finest}."
         )
     return _by_period(column, dates, period)
+
+
+def by_value(column: Column) -> Column:
+    """The spellings of a name are one group, which has the commonest of them."""
+    keys, spelling = list(map(folded, column.values)), dict[str, str]()
+    for code in np.argsort(-np.bincount(column.codes), kind="stable"):
+        spelling.setdefault(keys[code], html.unescape(column.values[code]))
+    return _sorted(column.name, column.codes, [spelling[key] if key else EMPTY for key in keys])
 
 
 def several_languages(documents: Documents) -> Column | None:
@@ -108,10 +115,13 @@ def _say_how_years_are_read(column: Column, dates: Dates) -> None:
 
 def _sorted(name: str, codes: np.ndarray, names: Sequence[str], period: str | None = None) -> Column:
     """Codes with one name become one group. 2 comes before 10, and what is missing comes last."""
+    has_versions = names_versions(name)
 
-    def place(value: str) -> tuple[bool, float, str, str]:
-        number = float(value.replace(",", ".")) if re.fullmatch(r"-?\d+([.,]\d+)?", value) else np.inf
-        return value in (EMPTY, NO_DATE, OTHER), number, value.casefold(), value
+    def place(value: str) -> tuple[bool, list[float], str, str]:
+        numbers = [float(value.replace(",", ".")) if re.fullmatch(r"-?\d+([.,]\d+)?", value) else np.inf]
+        if has_versions and re.fullmatch(r"\d+(\.\d+)*", value):
+            numbers = list(map(float, value.split(".")))
+        return value in (EMPTY, NO_DATE, OTHER), numbers, value.casefold(), value
 
     values = sorted(set(names), key=place)
     code_of = {value: code for code, value in enumerate(values)}

@@ -1,4 +1,4 @@
-"""The column that an option names, or that plays its part if the option is left out."""
+"""The column that an option names."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -6,9 +6,10 @@ from ..errors import InputError, listed
 from ..tables.columns import name_key, positions_named
 from .column import DETECTED_LANGUAGE, Column, Documents
 from .dates import PERIODS
-from .meaning import holds_numbers, is_author, is_language, is_rating
+from .meaning import is_language
 
-DOCUMENT, LANGUAGE = "document", "language"
+DOCUMENT, LANGUAGE, NONE = "document", "language", "none"
+_NO_COLUMN = {"--cluster": DOCUMENT, "--date": NONE, "--id": NONE, "--rating": NONE}
 
 
 def find_column(documents: Documents, name: str) -> Column | None:
@@ -29,22 +30,9 @@ def named_column(documents: Documents, name: str, option: str) -> Column:
     raise InputError(f"{documents.path} has no column {name!r} from the input. {fix}.")
 
 
-def cluster_column(documents: Documents, wanted: str | None) -> Column | None:
-    """None stands for documents. By default a column that is named like an author's and has values that recur."""
-    if wanted is not None:
-        is_documents = wanted == DOCUMENT and wanted not in documents.columns
-        return None if is_documents else named_column(documents, wanted, "--cluster")
-    # One with fewer values than another holds kinds of author.
-    finest = max(filter(is_author, documents.columns.values()), key=lambda column: len(column.values), default=None)
-    return finest if finest and 1 < len(finest.values) < len(documents.rows) else None
-
-
-def rating_column(documents: Documents, wanted: str | None) -> Column | None:
-    if wanted is None:
-        return next(filter(is_rating, documents.columns.values()), None)
-    if not holds_numbers(column := named_column(documents, wanted, "--rating")):
-        raise InputError(f"--rating {wanted}: the column has no numbers ({listed(column.values, 3)}).")
-    return column
+def is_declined(documents: Documents, name: str) -> bool:
+    """Whether the user wants no column in a role."""
+    return name == NONE and find_column(documents, name) is None
 
 
 def check_names(asked: Mapping[str, Iterable[str | None]], columns: Sequence[str]) -> None:
@@ -58,7 +46,7 @@ def check_names(asked: Mapping[str, Iterable[str | None]], columns: Sequence[str
     for option, names in asked.items():
         for whole in filter(None, names):
             for name in whole.split(",") if option == "--by" and not is_known(whole) else [whole]:
-                if not is_known(name) and (option, name) != ("--cluster", DOCUMENT):
+                if not is_known(name) and name != _NO_COLUMN.get(option):
                     fix = f"Name one of: {listed(columns)}."
                     fix += f" Dates take :{', :'.join(PERIODS)}." if ":" in name else ""
                     raise InputError(f"{option} {name}: the input has no such column. {fix}")

@@ -42,6 +42,7 @@ def analyze(options: AnalyzeOptions) -> Analyzed | None:
     check_groups_output(options.save_groups, options.groups)
     models = open_models(options)
     asked = {"--by": options.by, "--show": options.show, "--rating": [options.rating], "--cluster": [options.cluster]}
+    asked |= {"--date": [options.date], "--id": [options.id]}
 
     # The detections are written anew each time, and the saved scores make that quick.
     detecting = DetectOptions(**shared(options, Detecting), output=folder / DETECTIONS, restart=True)
@@ -53,7 +54,7 @@ def analyze(options: AnalyzeOptions) -> Analyzed | None:
         return None
     logger.info(detected.summary.findings)
     page = ReportOptions(folder / DETECTIONS, **shared(options, PageOptions))
-    analysis = Analysis.of(Detections(page.found, found.table()), page, models)
+    analysis = Analysis.of(Detections(page.found, page.id, page.date, found.table()), page, models)
     write_whole(folder / REPORT, detection_report(analysis, page))
     write_wish_workbook(analysis, folder / WORKBOOK)
     assert analysis.ranking is not None

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from ..columns.authors import cluster_column
 from ..columns.grouping import group_by
-from ..columns.lookup import cluster_column
 from ..detections.detections import UNITS, Detections
 from ..detections.reading import output_paths
 from ..errors import InputError
@@ -18,7 +18,7 @@ def rates(options: RatesOptions) -> Rates:
     unit, versus = options.unit, options.versus
     inputs = [*output_paths(options.found), *(one for one in options.sample if isinstance(one, Path))]
     check_output(options.output, RATES, inputs)
-    detections = Detections(options.found)
+    detections = Detections(options.found, options.id, options.date)
     detections.require_all_sentences()
     groupings = [group_by(detections, name) for name in options.by]
     if versus is not None:
@@ -35,7 +35,7 @@ def rates(options: RatesOptions) -> Rates:
         for grouping in [None, *groupings]
         for rate in rates_by(detections, counted_unit, grouping, clusters, samples.get(counted_unit), versus)
     ]
-    found = Rates(detections.label, rows, reading_notes(rows))
+    found = Rates(detections.label, rows, [*reading_notes(rows), *filter(None, [detections.repeats_note])])
     if options.output:
         write_results(options.output, list(vars(rows[0])), map(vars, rows), found.notes)
     return found

@@ -29,5 +29,7 @@ def report(options: ReportOptions) -> Path:
             raise InputError(f"{flag_of(given[0])} is for a detection output, and {first} is a folder.")
         write_whole(output, training_report(first, options.title))
     else:
-        write_whole(output, detection_report(Analysis.of(Detections(options.found), options), options))
+        write_whole(
+            output, detection_report(Analysis.of(Detections(options.found, options.id, options.date), options), options)
+        )
     return output

@@ -13,7 +13,7 @@ from ..outputs.workbook import Field, Sheet, is_workbook, save_workbook
 def sample(options: SampleOptions) -> Drawn:
     output = options.output
     check_output(output, SAMPLE, output_paths(options.found))
-    design = sample_design(Detections(options.found), options.unit, options.by, options.size)
+    design = sample_design(Detections(options.found, options.id, options.date), options.unit, options.by, options.size)
     drawn = draw_sample(design, options.size, options.seed)
     check_output(output, SAMPLE)  # reading a large output takes long enough for another run to write it
     if output and is_workbook(output):

@@ -9,6 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..columns.column import DETECTED_LANGUAGE, Column, Documents
+from ..columns.repeats import are_repeats
+from ..columns.timeline import date_column
 from ..data.labels import COUNTERFACTUAL_LABELS
 from ..errors import InputError, counted, listed
 from ..screen.audit import SCORED_BY, SCORERS
@@ -45,21 +47,41 @@ class Detections(Documents):
     """`table` and the arrays have an entry for each sentence, in document order. `rows` has one for each document.
 
     Several outputs are read as one. Their rows are numbered throughout, and the column `file` tells them apart.
+    A document that is there more than once is held once, and `repeats` counts the others.
     """
 
-    def __init__(self, found: Paths | Frame, table: pa.Table | None = None) -> None:
-        """`table` has the rows of `found`, where the caller still holds them."""
+    def __init__(
+        self,
+        found: Paths | Frame,
+        id_name: str | None = None,
+        date_name: str | None = None,
+        table: pa.Table | None = None,
+    ) -> None:
+        """The names are those of --id and --date. `table` has the rows of `found`, if the caller still holds them."""
+        self.date_name, self._said = date_name, set()
         self.paths = output_paths(found)
         self.path = self.paths[0]
         self._outputs: list[_Output] = []
         table = self._read([found] if isinstance(found, Frame) else [*self.paths], table)
         # The user may have sorted the file.
         order = np.lexsort((table["start"], carried_values(table, TEXT_COLUMN)[0], table["row"]))
-        self.table = table = table.unify_dictionaries().take(order) if (np.diff(order) < 0).any() else table
+        self.summary = self._shared_summary()
+        self._take(table.unify_dictionaries().take(order) if (np.diff(order) < 0).any() else table)
+        if date_name is not None:
+            date_column(self)  # a wrong name is refused even where no date is needed
+        is_repeat = are_repeats(self, *self._texts(), id_name) if len(self) else np.zeros(0, bool)
+        self.repeats = int(is_repeat.sum())
+        if self.repeats:
+            self.say(f"{self.repeats_note} To count every row, give --id none.")
+            self._take(self.table.filter(~is_repeat[self.document]))
+
+    def _take(self, table: pa.Table) -> None:
+        self.table = table
         self.rows, firsts, self.document = np.unique(table["row"], return_index=True, return_inverse=True)
         self.start, self.probability = table["start"].to_numpy(), table["probability"].to_numpy()
         self.topic = table["topic"].fill_null(NO_TOPIC).to_numpy()
-        self.summary = self._shared_summary()
+        if len({str(output.summary.topic_words) for output in self._outputs if output.summary}) > 1:
+            self.topic = np.full(len(self), NO_TOPIC)  # the numbers mean different things
         self.label_names, self.label = self._labels()
         self.found = self._is_labelled(self.label)
         if len(self.label_names) > 2:
@@ -85,6 +107,12 @@ class Detections(Documents):
         """For readers, without folders."""
         more = len(self.paths) - 1
         return f"{self.path.name} and {counted(more, 'other output')}" if more else self.path.name
+
+    @property
+    def repeats_note(self) -> str:
+        """Empty if there were none."""
+        rows = counted(self.repeats, "row that repeats", "rows that repeat")
+        return f"Left out {rows} another, so that each counts once." if self.repeats else ""
 
     def sentence(self, index: int) -> str:
         return self.table["sentence"][index].as_py()
@@ -152,6 +180,15 @@ class Detections(Documents):
             first_row = int(np.max(rows.to_numpy(), initial=first_row - 1)) + 1
         return joined(parts)
 
+    def _texts(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each document a number that is the same for the same sentences, and their size in bytes."""
+        sentences = self.table["sentence"]
+        codes = pc.index_in(sentences, sentences.unique()).to_numpy()
+        hashes = np.random.default_rng(0).integers(2**64, size=codes.max() + 1, dtype=np.uint64)[codes]
+        firsts = np.searchsorted(self.document, np.arange(len(self.rows)))
+        texts = np.unique(np.add.reduceat(hashes, firsts), return_inverse=True)[1]
+        return texts, np.add.reduceat(pc.binary_length(sentences).to_numpy(), firsts)
+
     def _column(self, name: str, sentences: np.ndarray | slice) -> Column:
         codes, values = carried_values(self.table, name)
         return Column.of(name, codes[sentences], values)
@@ -166,8 +203,6 @@ class Detections(Documents):
         for field in ("model", "threshold", "class_prior"):
             if any(getattr(summary, field) != getattr(first, field) for summary in summaries):
                 logger.warning(f"{self.name} differ in their {field.replace('_', ' ')}, which moves their rates apart.")
-        if any(summary.topic_words != first.topic_words for summary in summaries):
-            self.topic = np.full(len(self), NO_TOPIC)  # the numbers mean different things
         return joined_summary(summaries) if len(summaries) == len(self._outputs) else None
 
     def _is_labelled(self, label: str) -> np.ndarray:

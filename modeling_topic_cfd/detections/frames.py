@@ -44,4 +44,4 @@ class FrameBuilder(TableBuilder):
 
 def _cells(table: pa.Table, name: str) -> list[Any]:
     codes, values = carried_values(table, name)
-    return list(map(typed(values).__getitem__, codes))
+    return list(map(typed(name, values).__getitem__, codes))

@@ -123,7 +123,7 @@ class Excel(Format):
             chunks.seek(0)
             return (dict(zip(self.columns.names, json.loads(line), strict=True)) for line in chunks)
 
-        types = {name: ColumnType() for name in self.columns.carried}
+        types = {name: ColumnType(name) for name in self.columns.carried}
         for record in records():
             for name, column in types.items():
                 column.see(record[name])

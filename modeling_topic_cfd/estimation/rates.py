@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..columns.column import Column
+from ..columns.authors import cluster_numbers
+from ..columns.column import Column, folded
 from ..columns.grouping import EMPTY, several_languages
 from ..columns.lookup import DOCUMENT
-from ..columns.meaning import cluster_numbers, is_language
+from ..columns.meaning import is_language
 from ..detections.detections import Detections
 from ..errors import InputError, listed
 from ..text.language import UNDETERMINED
@@ -131,8 +132,8 @@ def _has_usual_languages(by: Column, languages: Column) -> np.ndarray:
 
 
 def group_number(by: Column, name: str) -> int | None:
-    """The group of this name: exactly, or else apart from case."""
-    for names, wanted in ((by.values, name), ([value.casefold() for value in by.values], name.casefold())):
+    """The group of this name: exactly, or else in another spelling."""
+    for names, wanted in ((by.values, name), (list(map(folded, by.values)), folded(name))):
         if wanted in names:
             return names.index(wanted)
     return None

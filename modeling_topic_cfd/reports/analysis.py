@@ -10,10 +10,11 @@ from typing import Self
 
 from attrs import evolve
 
+from ..columns.authors import cluster_column
 from ..columns.column import Column
 from ..columns.grouping import NO_DATE
-from ..columns.lookup import cluster_column, named_column
-from ..columns.meaning import is_rating
+from ..columns.lookup import named_column
+from ..columns.ratings import names_ratings, rating_column
 from ..columns.suggestions import suggested_groupings, suggested_timeline
 from ..data.labels import COUNTERFACTUAL_LABELS
 from ..detections.detections import Detections
@@ -68,7 +69,7 @@ class Analysis:
     @property
     def noun(self) -> str:
         """What readers call a document."""
-        summary, has_ratings = self.detections.summary, any(map(is_rating, self.detections.columns.values()))
+        summary, has_ratings = self.detections.summary, any(map(names_ratings, self.detections.columns))
         return "review" if has_ratings or _REVIEW.search(f"{self.source} {summary and summary.text_column}") else "text"
 
     @property
@@ -124,6 +125,8 @@ class Analysis:
         facts = {"Input": self.source, "Software": self.terms}
         if len(self.detections.paths) > 1:
             facts["Detections"] = self.detections.name
+        if self.detections.repeats:
+            facts["Repeats"] = self.detections.repeats_note
         summary = self.detections.summary
         if summary is None:
             return facts | {"Summary file": "missing, so a filtered or cut output would go unnoticed"}
@@ -163,8 +166,9 @@ def _groupings(detections: Detections, options: ReportOptions) -> tuple[list[Col
     if options.by:
         groupings, breakdowns = asked_groupings(detections, options.by), list(options.by)
     else:
-        groupings = suggested_groupings(detections, cluster)
-        breakdowns = [by.name for by in groupings if not is_rating(by)][:_MOST_SUGGESTED_BREAKDOWNS]
+        rating = rating_column(detections, options.rating)
+        groupings = suggested_groupings(detections, cluster, rating)
+        breakdowns = [by.name for by in groupings if not rating or by.name != rating.name][:_MOST_SUGGESTED_BREAKDOWNS]
     timeline = next((by for by in groupings if by.period), None)
     if timeline is None and (timeline := suggested_timeline(detections)):
         groupings.append(timeline)

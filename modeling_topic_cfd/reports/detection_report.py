@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from ..columns.authors import cluster_column
 from ..columns.column import Column
-from ..columns.lookup import cluster_column
 from ..data.labels import COUNTERFACTUAL_LABELS
 from ..detections.detections import NO_TOPIC, UNITS
 from ..estimation.correction import Labels

@@ -45,7 +45,7 @@ def _within(breakdown: Breakdown, analysis: Analysis) -> Sheet:
     parts = breakdown.slices if breakdown.period else sorted(breakdown.slices, key=lambda part: -(part.documents or 0))
     lines = [(part, each) for part in parts for each in part.standings if each.here.kind == PRODUCT]
     groups = [
-        (Field(analysis.title_of([name]), widest=_NAME_WIDTH), typed(part.values[place] for part, _ in lines))
+        (Field(analysis.title_of([name]), widest=_NAME_WIDTH), typed(name, (part.values[place] for part, _ in lines)))
         for place, name in enumerate(breakdown.columns)
     ]
     remarks = [
@@ -100,7 +100,7 @@ def _sentences(ranking: Ranking, analysis: Analysis) -> Sheet:
     dated = {column.source for column in analysis.groupings if column.period}
     for name in dict.fromkeys(column.source for column in [*analysis.groupings, *analysis.shown]):
         column = analysis.detections.columns[name]
-        values = _dates(column.values) if name in dated else typed(column.values)
+        values = _dates(column.values) if name in dated else typed(name, column.values)
         columns.append((Field(name, widest=_NAME_WIDTH), [values[column.codes[find.document]] for _, find in lines]))
     last: Cells = [
         (Field("Row"), [find.row for _, find in lines]),

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..columns.authors import cluster_numbers
 from ..columns.column import Column
-from ..columns.meaning import cluster_numbers, numbers_in
+from ..columns.ratings import numbers_in
 from ..detections.detections import Detections
 from ..estimation.intervals import exact_interval
 from ..model.asks import KINDS

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ..columns.authors import cluster_column
 from ..columns.column import DETECTED_LANGUAGE
-from ..columns.lookup import cluster_column, rating_column
+from ..columns.ratings import rating_column
 from ..detections.detections import Detections
 from ..detections.language_counts import unmeasured_warning
 from ..errors import InputError
@@ -134,6 +135,8 @@ def _notes(
     yield 'Plain complaints, such as "too long", and reports of faults ask for no change, and are not counted.'
     if tally.everything.size:
         yield f"Shares are of all {tally.everything.size:,} documents, with 95% intervals."
+    if detections.repeats:
+        yield detections.repeats_note
     if any(0 < wish.documents < LEAST_TESTED for wish in wishes[:10]):
         yield f"A group of fewer than {LEAST_TESTED} documents may mix different wishes: read its quotes."
     if len(detections) and (breakdowns or not tally.everything.size) and (reason := detections.why_no_rates()):

@@ -51,5 +51,5 @@ def test_groups_that_go_with_language_are_not_pooled(found, command, rates, tmp_
 
 def test_a_report_compares_detected_languages_only_if_there_are_several(rows, found, tmp_path):
     english = write_output(tmp_path / "english.jsonl", [row for row in rows if row["shop"] != "Berlin"])
-    suggested = [[by.name for by in suggested_groupings(Detections(path), None)] for path in (found, english)]
+    suggested = [[by.name for by in suggested_groupings(Detections(path), None, None)] for path in (found, english)]
     assert ["detected_language" in names for names in suggested] == [True, False]

@@ -34,7 +34,8 @@ def test_every_form_of_an_output_gives_the_same_rates(rates, found, tmp_path):
 
 
 def test_authors_are_resampled_unasked_and_nameless_documents_are_not_one_author(rates, tmp_path):
-    rows = [detection(row, "Text.", row < 20, reviewer_id=f"u{row // 10}" if row < 100 else None) for row in range(150)]
+    authors = [f"u{row // 10}" if row < 100 else None for row in range(150)]
+    rows = [detection(row, f"Text {row}.", row < 20, reviewer_id=author) for row, author in enumerate(authors)]
     found = write_output(tmp_path / "found.jsonl", rows)
     by_author, by_document = (rates(found, *flags)["sentence", "all"] for flags in ([], ["--cluster", "document"]))
     assert (by_author["resampled"], by_author["clusters"], by_document["clusters"]) == ("reviewer_id", 60, 150)

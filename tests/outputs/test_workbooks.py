@@ -79,13 +79,32 @@ def test_a_text_too_long_for_a_cell_is_cut_with_a_warning(tmp_path, caplog):
         (["31-Jul-18", "March 5, 2024"], [datetime(2018, 7, 31), datetime(2024, 3, 5)]),
         (["31-Jul-18", "12 Pack 24"], ["31-Jul-18", "12 Pack 24"]),
         (["2025-01-02", "2025-01-02T03:04:05+09:00"], [datetime(2025, 1, 2), datetime(2025, 1, 2, 3, 4, 5)]),
-        *(([other, "1.9"], None) for other in ("1.10", "007", "+49", "1e5", "１２", "1234567890123456", "2025-01-02")),
+        *(([other, "1.9"], None) for other in ("007", "+49", "1e5", "１２", "1234567890123456", "2025-01-02")),
         (["2025-02-30"], None),
         (["1850-01-01"], None),
     ],
 )
 def test_a_column_becomes_numbers_or_dates_only_if_nothing_is_lost(cells, values):
-    assert typed(cells) == (values or cells)
+    assert typed("price", cells) == (values or cells)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        *((name, ["1.10", "1.20"]) for name in ("version", "fw", "Kapitel")),
+        *((name, ["2.0", "2.1", "3"]) for name in ("appVersion", "Build", "バージョン")),
+        ("reviewCreatedVersion", ["2024-03-21"]),
+        ("order_id", ["3025550143", "7"]),
+        ("barcode scanned", ["4006381333931"]),
+    ],
+)
+def test_versions_and_long_ids_stay_text(name, cells):
+    assert typed(name, cells) == cells
+
+
+def test_an_id_that_pandas_would_round_becomes_text_and_a_unix_time_does_not():
+    assert typed("tweet", [2**60 + 1, None, 5]) == [str(2**60 + 1), None, "5"]
+    assert typed("created_at", ["1711015200000"]) == [1711015200000]
 
 
 def test_a_sample_is_labelled_in_its_workbook_and_corrects_the_rates(command, rates, refusal, found, tmp_path):

@@ -61,7 +61,7 @@ def test_a_document_counts_once_however_often_it_repeats_a_wish(tmp_path, wishes
 
 
 def test_an_author_who_repeats_a_wish_widens_its_interval(tmp_path, wishes):
-    documents = [(LONGER[0] if row < 10 else None, {"author": f"u{row // 10}"}) for row in range(200)]
+    documents = [(LONGER[0] if row < 10 else None, {"author": f"u{row // 10}", "id": f"r{row}"}) for row in range(200)]
     path = write_finds(tmp_path / "found.jsonl", documents)
     assert wishes(path)[0]["high"] == pytest.approx(binomtest(1, 20).proportion_ci().high)
     assert wishes(path, "--cluster", "document")[0]["high"] == pytest.approx(binomtest(10, 200).proportion_ci().high)

@@ -99,6 +99,8 @@ def test_saved_groups_are_not_overwritten(january, groups, refusal):
         ("drop: no}", "drop: maybe}", "Write yes or no"),
         ("kind: product", "kind: idea", "'idea'"),
         ("product-1: {name", "pockets: {name", "pockets has no phrases"),
+        ("product-2: {name", "product-1: {name", "line 10: 'product-1' occurs twice"),
+        ('name: "Pockets"', 'name: "Bags", name: "Pockets"', "'name' occurs twice"),
         ("format_version: 2", "format_version: 3", "reads up to 2"),
         ("phrases:", "words:", "lacks 'phrases'"),
     ],
