@@ -1,4 +1,4 @@
-"""Write docs/results.md from results_page.md.jinja, the files in results and data/published.csv.
+"""Write docs/results.md and results/experiments/README.md from their templates, the results and data/published.csv.
 
 python -m benchmarks.results_page [out-NAME ...]     (experiments' folders, whose finished runs are stored first)
 
@@ -31,7 +31,10 @@ from modeling_topic_cfd.experiments.plan import Plan
 
 from .common import REPOSITORY, RESULTS
 
-PAGE = REPOSITORY / "docs" / "results.md"
+PAGES = {
+    "results_page.md.jinja": REPOSITORY / "docs" / "results.md",
+    "experiments_page.md.jinja": RESULTS / "experiments" / "README.md",
+}
 _HERE = Path(__file__).parent
 _MAIN_SETS = ("amcd-en", "amcd-de", "amcd-ja", "semeval2020", "mrpc", "clipeval")
 _MAIN_SYSTEMS = ("plain", "dfl", "poe", "backtranslate", "mask", "perturb", "full")
@@ -47,7 +50,7 @@ class Experiment:
         plan, self.file = Plan.read(file), file.relative_to(REPOSITORY).as_posix()
         lines = map(json.loads, _stored_runs(name).read_text("utf-8").splitlines())
         self.results = {line["name"]: line["result"] for line in lines}
-        self.name, self.planned, self.finished = name, len(plan.cells), len(self.results)
+        self.name = name
         self.runs, self.rows = compared_runs(plan, self.results), table_rows(plan, self.results)
 
     def select(self, **wanted: str) -> list[Row]:
@@ -167,10 +170,10 @@ def _markdown(lines: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
-def page() -> str:
+def page(template_name: str) -> str:
     environment = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     environment.filters["percent"] = percent
-    template = environment.from_string((_HERE / "results_page.md.jinja").read_text("utf-8"))
+    template = environment.from_string((_HERE / template_name).read_text("utf-8"))
     helpers = (measured, over_models, table, side_by_side, main_table, held_out_macro_f1, on_test)
     return template.render(experiment=Experiment, **{helper.__name__: helper for helper in helpers})
 
@@ -178,4 +181,5 @@ def page() -> str:
 if __name__ == "__main__":
     for output in sys.argv[1:]:
         store_runs(Path(output))
-    PAGE.write_text(page(), encoding="utf-8")
+    for template_name, path in PAGES.items():
+        path.write_text(page(template_name), encoding="utf-8")

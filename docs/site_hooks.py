@@ -1,11 +1,18 @@
 """MkDocs hooks that give the site the repository's layout, so that one link works both there and on GitHub."""
 
+import io
+import os
 import re
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, set_exclusions
+
+from modeling_topic_cfd.cli.main import main
+from modeling_topic_cfd.cli.printing import COMMANDS
 
 REPOSITORY = Path(__file__).parents[1]
 PUBLISHED = (
@@ -14,7 +21,7 @@ PUBLISHED = (
     *(
         "examples/**/*.*",
         "recipes/*.md",
-        "benchmarks/data/*.md",
+        "benchmarks/**/*.md",
         "benchmarks/experiments/*.yaml",
         "recipes/wishes/*.md",
     ),
@@ -28,6 +35,20 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
     ours = [File(path.as_posix(), str(REPOSITORY), config.site_dir, config.use_directory_urls) for path in paths]
     set_exclusions(ours, config)
     return Files([*of_theme, *ours])
+
+
+def on_page_markdown(markdown: str, **_: Any) -> str:
+    """The command-line reference is each command's own help, so it cannot fall behind options.py."""
+    if "<!-- commands -->" not in markdown:
+        return markdown
+    sections = (f"## {run.__name__}\n\n```text\n{_help(run.__name__)}```\n" for run in COMMANDS)
+    return markdown.replace("<!-- commands -->", "\n".join(sections))
+
+
+def _help(command: str) -> str:
+    with mock.patch.dict(os.environ, COLUMNS="90"), redirect_stdout(io.StringIO()) as text, suppress(SystemExit):
+        main([command, "--help"])
+    return text.getvalue()
 
 
 def on_page_content(html: str, **_: Any) -> str:

@@ -1,4 +1,5 @@
 import re
+import runpy
 
 import pytest
 from support.tiny import REPOSITORY
@@ -13,19 +14,17 @@ def help_of(capsys, *command):
     return capsys.readouterr().out
 
 
-def test_the_command_line_page_has_exactly_the_commands_and_their_flags(capsys):
-    page = (REPOSITORY / "docs" / "command-line.md").read_text("utf-8")
-    _, *parts = re.split(r"^## (.+)$", page, flags=re.MULTILINE)
-    documented = {
-        command: set(re.findall(r"--[a-z-]+", " ".join(re.findall(r"^\| (`.+?) \|", section, re.MULTILINE))))
-        for command, section in zip(parts[::2], parts[1::2], strict=True)
-    }
-    # The options of `train` have a page of their own.
+def flags_in(text):
+    return re.findall(r"^  (--[a-z-]+)", text, re.MULTILINE)
+
+
+def test_the_site_gives_the_command_line_page_every_command_and_its_flags(capsys):
+    fill = runpy.run_path(str(REPOSITORY / "docs" / "site_hooks.py"))["on_page_markdown"]
+    _, *parts = re.split(r"^## (.+)$", fill((REPOSITORY / "docs" / "command-line.md").read_text("utf-8")), flags=re.M)
+    shown = dict(zip(parts[::2], map(flags_in, parts[1::2]), strict=True))
+    # The options of `train` are in the guide to training.
     commands = set(re.findall(r"^    (\w+)", help_of(capsys), re.MULTILINE)) - {"train"}
-    assert documented == {
-        command: set(re.findall(r"(?:^  |(?<=screen, ))(--[a-z-]+)", help_of(capsys, command), re.MULTILINE))
-        for command in commands
-    }
+    assert shown == {command: flags_in(help_of(capsys, command)) for command in commands}
 
 
 def test_the_api_page_has_exactly_the_exported_names():
