@@ -120,6 +120,35 @@ def test_a_sample_of_another_output_is_refused(refusal, sample, tmp_path):
     assert "was not drawn from" in refusal("rates", write_output(tmp_path / "new.jsonl", rescored), "--sample", sample)
 
 
+@pytest.mark.parametrize("unit", ["sentence", "document"])
+def test_a_sample_stays_usable_when_reviews_come_and_go(unit, command, rates, refusal, tmp_path):
+    def month(seed, first_row):
+        return [
+            row | {"row": row["row"] + first_row, "sentence": f"{row['sentence']} ({seed} {place} 充電器)"}
+            for place, row in enumerate(reviews(seed=seed))
+        ]
+
+    found, sample, second = tmp_path / "found.jsonl", tmp_path / "sample.csv", tmp_path / "second.csv"
+    command("sample", write_output(found, month(0, 0)), "--unit", unit, "--size", 100, "--output", sample)
+    labelled = label_truly(sample)
+    before = rates(found, "--sample", sample)[unit, "all"]
+    write_output(found, month(0, 1000))
+    assert rates(found, "--sample", sample)[unit, "all"] == before
+
+    # The newest come first, and the oldest are gone.
+    rows = month(1, 0) + month(0, 300)[90:]
+    after = rates(write_output(found, rows), "--sample", sample)[unit, "all"]
+    places = (lambda row: (row["row"], row["start"])) if unit == "sentence" else (lambda row: row["row"])
+    assert after["labelled"] == len({places(row) for row in labelled if int(row["row"]) >= 30}) < 100
+    truth = len({places(row) for row in rows if "wish" in row["sentence"]}) / after["total"]
+    assert after["corrected_low"] < truth < after["corrected_high"]
+
+    command("sample", found, "--unit", unit, "--size", 100, "--output", second)
+    label_truly(second)
+    assert rates(found, "--sample", sample, "--sample", second)[unit, "all"]["labelled"] > 150
+    assert "which lacks 100 of its texts" in refusal("rates", write_output(found, month(1, 0)), "--sample", sample)
+
+
 def test_labels_are_never_overwritten(refusal, found, sample):
     labelled = sample.read_bytes()
     assert "may hold your labels" in refusal("sample", found)
