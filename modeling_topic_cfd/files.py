@@ -16,12 +16,6 @@ def named_after(source: Path, ending: str) -> Path:
     return source.parent / (uncompressed_name(source).stem + ending)
 
 
-def write_whole(path: Path, text: str) -> None:
-    """The file gets its name only when it is whole. Excel needs a byte-order mark to read CSV as UTF-8."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, text.encode("utf-8-sig" if path.suffix.lower() == ".csv" else "utf-8", "replace"))
-
-
 def write_atomically(path: Path, content: bytes) -> None:
     """A killed process leaves the old file or the new one. Several processes may write the same file at once."""
     unfinished = path.with_name(f"{path.name}.{uuid.uuid4().hex}.partial")

@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 
 def analyze(options: asked.AnalyzeOptions) -> None:
-    from ..commands.analyze import analyze
+    from ..commands.analyze import TO_SHARE, analyze
     from ..model.asks import PRODUCT
     from ..reports.analysis import TOP
     from .wish_table import wish_table
@@ -27,6 +27,7 @@ def analyze(options: asked.AnalyzeOptions) -> None:
         for caution in done.ranking.cautions:
             logger.warning(caution)
         logger.info(f"Wrote {done.report} and {done.workbook}.")
+        logger.info(f"The folder to pass on is {done.report.with_name(TO_SHARE)}. It has these two and no data.")
 
 
 def detect(options: asked.DetectOptions) -> None:

@@ -1,16 +1,19 @@
 """`analyze`: from texts to a folder with a report and a workbook."""
 
 import logging
-from functools import partial
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
+
+from filelock import AcquireReturnProxy, FileLock, Timeout
 
 from ..columns.lookup import check_names
 from ..detections.detections import Detections
 from ..detections.table import TableBuilder
 from ..errors import InputError
-from ..files import ANALYSIS_ENDING, named_after, write_whole
+from ..files import ANALYSIS_ENDING, named_after
 from ..options import AnalyzeOptions, Detecting, DetectOptions, PageOptions, ReportOptions, shared
+from ..outputs.keeping import unwritable, write_whole
 from ..outputs.replacing import PAGE, WISHES, check_groups_output, check_output
 from ..reports.analysis import Analysis
 from ..reports.detection_report import detection_report
@@ -25,6 +28,8 @@ logger = logging.getLogger(__name__)
 
 REPORT, WORKBOOK = "report.html", "wishes.xlsx"
 DETECTIONS, SCORES = "data/found.jsonl", "data/scores.sqlite"
+TO_SHARE = "to-share"  # holds the report and the workbook, and none of the data
+_LOCK = "data/.lock"
 
 
 class Analyzed(NamedTuple):
@@ -37,8 +42,9 @@ def analyze(options: AnalyzeOptions) -> Analyzed | None:
     """Of several processes, only the first gets a result."""
     folder = _folder(options.data, options.output)
     # Detection may take hours, so every mistake that can be seen now is refused now.
-    check_output(folder / WORKBOOK, WISHES)
-    check_output(folder / REPORT, PAGE)
+    for place in (folder, folder / TO_SHARE):
+        check_output(place / WORKBOOK, WISHES)
+        check_output(place / REPORT, PAGE)
     check_groups_output(options.save_groups, options.groups)
     models = open_models(options)
     asked = {"--by": options.by, "--show": options.show, "--rating": [options.rating], "--cluster": [options.cluster]}
@@ -47,18 +53,36 @@ def analyze(options: AnalyzeOptions) -> Analyzed | None:
     # The detections are written anew each time, and the saved scores make that quick.
     detecting = DetectOptions(**shared(options, Detecting), output=folder / DETECTIONS, restart=True)
     found = TableBuilder()
-    detected = detect(
-        detecting, on_records=found.add, scores=folder / SCORES, check_columns=partial(check_names, asked)
-    )
-    if detected is None:
-        return None
-    logger.info(detected.summary.findings)
-    page = ReportOptions(folder / DETECTIONS, **shared(options, PageOptions))
-    analysis = Analysis.of(Detections(page.found, page.id, page.date, found.table()), page, models)
-    write_whole(folder / REPORT, detection_report(analysis, page))
-    write_wish_workbook(analysis, folder / WORKBOOK)
+    with ExitStack() as held:
+
+        def begin(columns: list[str]) -> None:
+            """Only the first process gets here, and only with an input that can be read."""
+            check_names(asked, columns)
+            held.enter_context(_locked(folder))
+
+        detected = detect(detecting, on_records=found.add, scores=folder / SCORES, check_columns=begin)
+        if detected is None:
+            return None
+        logger.info(detected.summary.findings)
+        page = ReportOptions(folder / DETECTIONS, **shared(options, PageOptions))
+        analysis = Analysis.of(Detections(page.found, page.id, page.date, found.table()), page, models)
+        report = detection_report(analysis, page)
+        write_wish_workbook(analysis, folder / WORKBOOK)
+        write_whole(folder / REPORT, report)
+        for name in (WORKBOOK, REPORT):
+            write_whole(folder / TO_SHARE / name, (folder / name).read_bytes())
     assert analysis.ranking is not None
     return Analyzed(analysis.ranking, folder / REPORT, folder / WORKBOOK)
+
+
+def _locked(folder: Path) -> AcquireReturnProxy:
+    try:
+        (folder / _LOCK).parent.mkdir(parents=True, exist_ok=True)
+        return FileLock(folder / _LOCK).acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"Another run is writing {folder}. Wait for it, or name another --output.") from None
+    except OSError as error:
+        raise unwritable(folder, error) from error
 
 
 def _folder(data: Paths | Frame, output: Path | None) -> Path:

@@ -1,16 +1,16 @@
 """`explain`: why a sentence got its label."""
 
 from ..errors import InputError
-from ..files import write_whole
 from ..inference.explainer import Explainer, Explanation
 from ..options import ExplainOptions
-from ..outputs.replacing import PAGE, check_output
+from ..outputs.keeping import write_whole
+from ..outputs.replacing import EXPLANATION, check_output
 
 
 def explain(options: ExplainOptions) -> Explanation:
     if not (sentence := options.sentence or options.text or "").strip():
         raise InputError("The sentence is empty.")
-    check_output(options.output, PAGE)
+    check_output(options.output, EXPLANATION)
     model = Explainer(
         options.model, threshold=options.threshold, class_prior=options.class_prior, device=options.device
     )

@@ -37,5 +37,5 @@ def rates(options: RatesOptions) -> Rates:
     ]
     found = Rates(detections.label, rows, [*reading_notes(rows), *filter(None, [detections.repeats_note])])
     if options.output:
-        write_results(options.output, list(vars(rows[0])), map(vars, rows), found.notes)
+        write_results(options.output, RATES, list(vars(rows[0])), map(vars, rows), found.notes)
     return found

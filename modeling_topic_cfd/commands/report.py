@@ -7,8 +7,9 @@ from attrs import asdict
 from ..detections.detections import Detections
 from ..detections.reading import output_paths
 from ..errors import InputError
-from ..files import named_after, write_whole
+from ..files import named_after
 from ..options import ReportOptions, flag_of
+from ..outputs.keeping import write_whole
 from ..outputs.replacing import PAGE, check_groups_output, check_output
 from ..reports.analysis import Analysis
 from ..reports.detection_report import detection_report

@@ -3,8 +3,8 @@
 from ..detections.detections import Detections
 from ..detections.reading import output_paths
 from ..estimation.sample import Drawn, draw_sample, sample_design
-from ..files import write_whole
 from ..options import SampleOptions
+from ..outputs.keeping import write_whole
 from ..outputs.replacing import SAMPLE, check_output
 from ..outputs.results import csv_lines
 from ..outputs.workbook import Field, Sheet, is_workbook, save_workbook

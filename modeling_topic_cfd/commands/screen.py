@@ -7,12 +7,12 @@ from itertools import groupby
 from pathlib import Path
 
 from ..errors import InputError, counted
-from ..files import write_atomically
 from ..hub import SCREEN_FILE
 from ..inference.checkpoint import Checkpoint
 from ..inference.engines.base import tokenizable
 from ..inference.engines.choice import open_engine
 from ..options import ScreenOptions
+from ..outputs.keeping import write_whole
 from ..screen.cutoffs import LEAST_FINDS, Measurement, with_cutoffs
 from ..screen.lessons import calibrated, distil
 from ..screen.screen import Sentence, by_language, document_seed
@@ -62,7 +62,7 @@ def screen(options: ScreenOptions) -> dict[str, Measurement]:
     stored = calibrated(stored, teacher, [text for code in sorted(usable) for text in for_cutoffs[code]])
     stored = with_cutoffs(stored, teacher, for_cutoffs)
     measured = {code: Measurement.of(stored, teacher, for_measuring[code], code) for code in stored.cutoffs}
-    write_atomically(folder / SCREEN_FILE, stored.as_bytes())
+    write_whole(folder / SCREEN_FILE, stored.as_bytes())
     return measured
 
 

@@ -16,6 +16,7 @@ import xxhash
 from filelock import FileLock, Timeout
 
 from ..errors import InputError, counted
+from ..outputs.keeping import replacing, unwritable
 from ..tables.documents import Chunk
 from .schema import Record
 from .summary import Counts, Summary, summary_path
@@ -122,9 +123,14 @@ class _ResumableFile(Output):
                 self._format.convert(rows, converted)
             whole = self._folder / _CONVERTED
         staged, beside = self._stage(summary.as_json()), summary_path(self._path)
-        # In this order a summary never describes another run's rows.
-        beside.unlink(missing_ok=True)
-        whole.replace(self._path)
+        try:
+            with replacing(self._path):
+                # In this order a summary never describes another run's rows.
+                self._path.unlink(missing_ok=True)
+                beside.unlink(missing_ok=True)
+                whole.replace(self._path)
+        except OSError as error:
+            raise unwritable(self._path, error) from error
         staged.replace(beside)
         (self._folder / _PROGRESS).unlink()
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..data.labels import NO_LABEL
 from ..errors import InputError, first_line
+from ..outputs.keeping import replacing, write_whole
 from ..tables.decoding import ByteStream, read_lines
 from ..tables.json_tables import json_objects
 
@@ -69,7 +70,7 @@ def results_file(folder: Path, split: str) -> Path:
 
 
 def write_results(folder: Path, split: str, scores: Mapping[str, float]) -> None:
-    results_file(folder, split).write_text(json.dumps(scores, indent=4))
+    write_whole(results_file(folder, split), json.dumps(scores, indent=4))
 
 
 def read_results(folder: Path, splits: Iterable[str] = SPLITS) -> dict[str, Any]:
@@ -84,7 +85,7 @@ def write_predictions(
     details: Sequence[Record] | None,
 ) -> None:
     """A line for each test row. `names` are the classes, and `details` further fields of each line."""
-    with (folder / PREDICTIONS_FILE).open("w", encoding="utf-8") as file:
+    with replacing(folder / PREDICTIONS_FILE), (folder / PREDICTIONS_FILE).open("w", encoding="utf-8") as file:
         for index, (row, shares) in enumerate(zip(rows, probabilities.tolist(), strict=True)):
             label = int(np.argmax(shares))
             line: Record = {name: row[name] for name in ("text", "text_pair") if name in row}

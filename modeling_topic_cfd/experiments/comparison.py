@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..evaluation.significance import paired_test, paired_worst_group_test
-from ..files import write_atomically
+from ..outputs.keeping import replacing, write_whole
 from ..outputs.results import csv_lines
 from ..training.card import markdown_text
 from .finished_runs import FORMAT_VERSION, CellResult, read_result, unpacked_outcomes, write_json
@@ -33,14 +33,14 @@ def write_tables(plan: Plan, output: Path) -> None:
     results = finished_results(plan, output)
     rows = table_rows(plan, results)
     missing = [cell.name for cell in plan.cells if cell.name not in results]
-    write_json(
-        output / "results.json", {"format_version": FORMAT_VERSION, "rows": rows, "missing": missing, "cells": results}
-    )
+    everything = {"format_version": FORMAT_VERSION, "rows": rows, "missing": missing, "cells": results}
+    with replacing(output / "results.json"):
+        write_json(output / "results.json", everything)
     names = list(dict.fromkeys(name for row in rows for name in row))
-    write_atomically(output / "results.csv", csv_lines([names, *(map(row.get, names) for row in rows)]).encode())
+    write_whole(output / "results.csv", csv_lines([names, *(map(row.get, names) for row in rows)]).encode())
     lines = [_LEGEND, "", *markdown_tables(rows, plan.metrics)]
     lines += ["Not finished:", "", *(f"- `{name}`" for name in missing)] if missing else []
-    (output / "results.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    write_whole(output / "results.md", "\n".join(lines) + "\n")
 
 
 def finished_results(plan: Plan, output: Path) -> dict[str, CellResult]:

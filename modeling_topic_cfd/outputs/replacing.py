@@ -1,6 +1,7 @@
 """Whether a command may write to a path. Every command asks here before its work, so that a mistake costs no time."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -9,35 +10,52 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError
-from .results import RESULTS
-from .workbook import has_subject, is_workbook
+from .keeping import unwritable
+from .workbook import is_workbook, subject_of
 
 
 class Kind(NamedTuple):
     contents: str
     suffixes: tuple[str, ...]
-    may_replace: Callable[[Path], bool]  # a file that is there already
+    may_replace: Callable[[Path], bool]  # a file that is there already. If it was edited, a copy is kept
     refusal: str = "holds something other than {contents}. Name another, or delete it first."
     source: str = "an input file"
 
 
-def _holds_results(first_fields: tuple[str, ...], path: Path) -> bool:
-    """Earlier results of the same sort may be replaced. Anything else could be a labelled sample."""
+def _holds(subject: str, first_fields: tuple[str, str], path: Path) -> bool:
+    """Whether it began as such a table of ours. Anything else could be reviews, or a labelled sample."""
     if is_workbook(path):
-        return has_subject(path, RESULTS)
+        return subject_of(path) in (subject, "results")  # as version 0.1 called them all
+    if path.suffix.lower() == ".parquet":
+        import pyarrow.parquet as pq
+
+        with suppress(ValueError, OSError):
+            return tuple(pq.read_schema(path).names[:2]) == first_fields
+        return False
+    first, second = first_fields
+    return bool(re.match(rf'{first},{second},|\{{"{first}": .*"{second}": ', _text(path, _LONGEST_START)))
+
+
+def _says(mark: str, path: Path) -> bool:
+    return mark in _text(path)
+
+
+def _text(path: Path, most: int = -1) -> str:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        start = file.read(100)
-    return not start or start.startswith((",".join(first_fields) + ",", f'{{"{first_fields[0]}": '))
+        return file.read(most)
 
 
-_TABLES = (".csv", ".jsonl", ".xlsx")
-DETECTIONS = Kind(
-    "JSON Lines, CSV, Parquet or Excel", (*_TABLES, ".ndjson", ".parquet"), lambda _: True, source="the input file"
-)
-PAGE = Kind("a page", (".html", ".htm"), lambda _: True)
-RATES = Kind("rates", _TABLES, partial(_holds_results, ("unit", "by")))
-WISHES = Kind("wishes", _TABLES, partial(_holds_results, ("rank", "name")))
-WISH_SENTENCES = Kind("the sentences of wishes", _TABLES, partial(_holds_results, ("sentence", "name")))
+def _table(contents: str, first_fields: tuple[str, str], *more_suffixes: str) -> Kind:
+    return Kind(contents, (".csv", ".jsonl", ".xlsx", *more_suffixes), partial(_holds, contents, first_fields))
+
+
+_LONGEST_START = 1_000_000
+DETECTIONS = _table("detections", ("row", "sentence"), ".ndjson", ".parquet")._replace(source="the input file")
+RATES = _table("rates", ("unit", "by"))
+WISHES = _table("wishes", ("rank", "name"))
+WISH_SENTENCES = _table("the sentences of wishes", ("sentence", "name"))
+PAGE = Kind("a report", (".html", ".htm"), partial(_says, "<footer>Made by topic-cfd "))
+EXPLANATION = Kind("an explanation", PAGE.suffixes, partial(_says, "<title>Explanation</title>"))
 SAMPLE = Kind("a sample", (".csv", ".xlsx"), lambda _: False, "exists, and may hold your labels. Name another.")
 
 
@@ -49,10 +67,16 @@ def check_output(path: Path | None, kind: Kind, inputs: Iterable[Path] = (), fla
         raise InputError(f"{flag} {path} is a folder or a device. Name a file.")
     if path.suffix.lower() not in kind.suffixes:
         raise InputError(f"{flag} {path}: name a {' or '.join(kind.suffixes)} file, for {kind.contents}.")
-    if path.exists() and any(_is_same(path, source) for source in inputs):
+    if not path.exists():
+        return
+    if any(_is_same(path, source) for source in inputs):
         raise InputError(f"{flag} {path} is {kind.source}. Name another.")
-    if path.exists() and not kind.may_replace(path):
-        raise InputError(f"{flag} {path} {kind.refusal.replace('{contents}', kind.contents)}")
+    try:
+        if path.stat().st_size and not kind.may_replace(path):
+            raise InputError(f"{flag} {path} {kind.refusal.replace('{contents}', kind.contents)}")
+        path.open("r+b").close()
+    except OSError as error:
+        raise unwritable(path, error) from error
 
 
 def check_groups_output(path: Path | None, applied: Path | None) -> None:

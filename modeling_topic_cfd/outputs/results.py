@@ -8,22 +8,22 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..files import write_whole
 from ..tables.csv_cells import as_csv_cell
+from .keeping import write_whole
+from .replacing import Kind
 from .workbook import PERCENT, Field, Sheet, is_workbook, save_workbook
 
-RESULTS = "results"  # the subject of a workbook that can be made again
 # Some readers end a line at these, though JSON allows them in a string.
 _LINE_SEPARATORS = re.compile("[\x85\u2028\u2029]")
 _SHARE = re.compile("rate|share|low|high|(corrected|precision|recall|(corrected_)?difference)(_low|_high)?")
 
 
 def write_results(
-    path: Path, fields: Sequence[str], records: Iterable[Mapping[str, Any]], notes: Sequence[str] = ()
+    path: Path, kind: Kind, fields: Sequence[str], records: Iterable[Mapping[str, Any]], notes: Sequence[str] = ()
 ) -> None:
     """Only a workbook has a place for the notes."""
     if is_workbook(path):
-        save_workbook(path, RESULTS, _sheets(fields, list(records), notes))
+        save_workbook(path, kind.contents, _sheets(fields, list(records), notes))
     elif path.suffix.lower() == ".csv":
         write_whole(path, csv_lines([fields, *([record[field] for field in fields] for record in records)]))
     else:

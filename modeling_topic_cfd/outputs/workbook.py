@@ -4,10 +4,12 @@ import io
 import logging
 import math
 import re
+import tempfile
 import unicodedata
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, time
 from functools import cache
@@ -16,8 +18,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..columns.cell_types import FIRST_YEAR, MOST_DIGITS
-from ..errors import counted
-from ..files import write_atomically
+from ..errors import InputError, counted, first_line
+from .keeping import write_whole
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +28,7 @@ PERCENT, COUNT = "0.00%", "#,##0"
 
 _LONGEST_TEXT = 32_767
 _LONGEST_NAME = 26  # which leaves room for a number
-_NOT_IN_NAMES = re.compile(r"[\[\]:*?/\\'\x00-\x1f]")
+_NOT_IN_NAMES = re.compile(r"[\[\]:*?/\\'\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 _MEASURED_ROWS = 200
 _NARROWEST, _WIDEST, _WIDEST_HEADER = 8, 70, 18
 _FILTER_BUTTON = 3
@@ -60,22 +62,36 @@ def is_workbook(path: Path) -> bool:
 def save_workbook(path: Path, subject: str, sheets: Iterable[Sheet]) -> None:
     content = io.BytesIO()
     write_workbook(content, subject, sheets)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, content.getvalue())
+    write_whole(path, content.getvalue())
 
 
-def has_subject(path: Path, subject: str) -> bool:
-    """Whether this is a workbook of ours, with these contents."""
-    with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(path) as archive:
-        return f">topic-cfd: {subject}<".encode() in archive.read("docProps/core.xml")
-    return False
+def subject_of(path: Path) -> str | None:
+    """What a workbook of ours was written to hold."""
+    with suppress(zipfile.BadZipFile, zlib.error, KeyError), zipfile.ZipFile(path) as archive:
+        if stated := re.search(rb">topic-cfd: ([a-z ]+)<", archive.read("docProps/core.xml")):
+            return stated[1].decode()
+    return None
+
+
+@contextmanager
+def _open_book(target: BinaryIO) -> Iterator[Any]:
+    import xlsxwriter
+
+    try:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            book = xlsxwriter.Workbook(target, {"constant_memory": True, "use_zip64": True, "tmpdir": scratch})
+            yield book
+            book.close()
+    except (OSError, xlsxwriter.exceptions.FileCreateError) as error:
+        raise InputError(
+            f"The workbook can't be written: {first_line(error)}. It needs room beside the output and in the "
+            "temporary folder, which the variable TMPDIR can move."
+        ) from error
 
 
 def write_workbook(target: BinaryIO, subject: str, sheets: Iterable[Sheet]) -> None:
     """Rows are streamed. Those past Excel's limit go on in another sheet."""
-    import xlsxwriter
-
-    with xlsxwriter.Workbook(target, {"constant_memory": True, "use_zip64": True}) as book:
+    with _open_book(target) as book:
         book.set_properties({"subject": f"topic-cfd: {subject}"})
         writer = _Writer(book)
         for sheet in sheets:
@@ -152,20 +168,23 @@ class _Writer:
             self._write_text(page, row, place, str(cell), self._style(text_wrap=True, bold=field.is_bold))
 
     def _write_text(self, page: Any, row: int, place: int, text: str, style: Any) -> None:
-        # Excel counts an emoji as two characters.
-        if len(units := text.encode("utf-16-le", "replace")) > 2 * _LONGEST_TEXT:
-            text = units[: 2 * _LONGEST_TEXT].decode("utf-16-le", "ignore")
-            self.cut_texts += 1
+        whole, text = text, _cut(text, _LONGEST_TEXT)
+        self.cut_texts += len(text) < len(whole)
         if text.startswith("<r>") and text.endswith("</r>"):  # which XlsxWriter would take for its own markup
             page.write_rich_string(row, place, text[0], text[1], text[2:], style)
         else:
             page.write_string(row, place, text, style)
 
     def _free_name(self, wanted: str) -> str:
-        name = " ".join(_NOT_IN_NAMES.sub(" ", wanted).split())[:_LONGEST_NAME].strip()
+        name = _cut(" ".join(_NOT_IN_NAMES.sub(" ", wanted).split()), _LONGEST_NAME).strip()
         taken = {page.name.casefold() for page in self._book.worksheets()}
         candidates = chain([name], (f"{name} {number}" for number in count(2)))
         return next(candidate for candidate in candidates if candidate.casefold() not in taken)
+
+
+def _cut(text: str, most: int) -> str:
+    """Excel counts an emoji as two characters."""
+    return text.encode("utf-16-le", "replace")[: 2 * most].decode("utf-16-le", "ignore")
 
 
 def _fitting_width(field: Field, cells: Sequence[Any]) -> int:

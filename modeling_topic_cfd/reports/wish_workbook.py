@@ -9,7 +9,7 @@ from .. import __version__
 from ..columns.cell_types import typed
 from ..columns.dates import parse_dates
 from ..model.asks import FORMS, OTHER, PRAISE, PRODUCT, REGRET
-from ..outputs.results import RESULTS
+from ..outputs.replacing import WISHES
 from ..outputs.workbook import COUNT, PERCENT, Field, Sheet, save_workbook
 from ..wish_ranking.results import Breakdown, Ranking, Wish
 from .analysis import Analysis, period_name
@@ -32,7 +32,7 @@ def write_wish_workbook(analysis: Analysis, path: Path) -> None:
         sheets.append(_trends(ranking))
     if regrets := ranking.of_kind(REGRET):
         sheets.append(_ranked("Buyers’ regrets", "Regret", regrets, ranking, analysis.noun))
-    save_workbook(path, RESULTS, [*sheets, _sentences(ranking, analysis), _about(ranking, analysis)])
+    save_workbook(path, WISHES.contents, [*sheets, _sentences(ranking, analysis), _about(ranking, analysis)])
 
 
 def _ranked(name: str, heading: str, wishes: Sequence[Wish], ranking: Ranking, noun: str) -> Sheet:

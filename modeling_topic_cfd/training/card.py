@@ -14,6 +14,7 @@ from ..data.named_sets import Source
 from ..inference.origin import Origin
 from ..model.configuration_topic_causal import COUNTERFACTUAL_LABELS, TopicCausalConfig
 from ..model.label_prior import prior_distribution
+from ..outputs.keeping import write_whole
 from .arguments import CausalTrainingArguments
 from .optimization import encoder_learning_rate
 
@@ -73,8 +74,7 @@ def write_card(
         facts=facts,
         metric_titles={key: title for key, title in METRIC_TITLES.items() if key in measured},
     )
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "README.md").write_text(card, encoding="utf-8")
+    write_whole(folder / "README.md", card)
 
 
 def markdown_text(value: object) -> str:

@@ -9,9 +9,9 @@ from typing import Any, Self
 import yaml
 
 from ..errors import InputError, first_line, listed
-from ..files import write_whole
 from ..inference import ready
 from ..model.asks import KINDS
+from ..outputs.keeping import write_whole
 from .phrases import Phrases, phrase_of
 from .results import RANKED_KINDS
 

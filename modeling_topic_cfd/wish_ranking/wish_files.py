@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..model.asks import FORMS
+from ..outputs.replacing import WISH_SENTENCES, WISHES
 from ..outputs.results import write_results
 from .results import Ranking, Wish
 
@@ -46,11 +47,11 @@ def sentence_records(ranking: Ranking) -> Iterator[Record]:
 
 
 def write_ranking(ranking: Ranking, path: Path) -> None:
-    write_results(path, WISH_FIELDS, wish_records(ranking))
+    write_results(path, WISHES, WISH_FIELDS, wish_records(ranking))
 
 
 def write_sentences(ranking: Ranking, path: Path) -> None:
-    write_results(path, SENTENCE_FIELDS, sentence_records(ranking))
+    write_results(path, WISH_SENTENCES, SENTENCE_FIELDS, sentence_records(ranking))
 
 
 def _record(wish: Wish) -> Record:

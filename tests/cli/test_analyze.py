@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import openpyxl
 import pandas as pd
 import pytest
 from support.bulk import json_lines
@@ -9,6 +10,7 @@ from support.tiny import corpus
 
 from modeling_topic_cfd import Detector
 from modeling_topic_cfd.cli.main import main
+from modeling_topic_cfd.commands import analyze as job
 from modeling_topic_cfd.tables import documents
 
 TEXTS = list(dict.fromkeys(corpus(60)["text"]))[:40]
@@ -107,6 +109,39 @@ def test_mistakes_are_refused_before_anything_is_scored(wrong, message, refusal,
     REVIEWS.to_excel("wishes.xlsx")
     assert message in refusal("analyze", "reviews.xlsx", *flags, *wrong.split())
     assert scored == []
+
+
+def test_the_folder_to_pass_on_has_the_report_and_the_workbook_and_no_data(command, flags):
+    assert "The folder to pass on is reviews.analysis/to-share" in command("analyze", "reviews.xlsx", *flags).err
+    shared = {file.name: file.read_bytes() for file in Path("reviews.analysis/to-share").glob("[!.]*")}
+    assert shared == {name: Path("reviews.analysis", name).read_bytes() for name in ("report.html", "wishes.xlsx")}
+
+
+def test_an_edited_workbook_is_kept_and_a_page_of_someone_else_is_refused(command, refusal, flags):
+    command("analyze", "reviews.xlsx", *flags)
+    book = openpyxl.load_workbook("reviews.analysis/wishes.xlsx")
+    book.create_sheet("My notes")["A1"] = "keep"
+    book.save("reviews.analysis/wishes.xlsx")
+    assert "something other than rates" in refusal("rates", FOUND, "--output", "reviews.analysis/wishes.xlsx")
+    printed = command("analyze", "reviews.xlsx", *flags).err
+    [kept] = Path().glob("**/_replaced/*/*")
+    assert str(kept) in printed and "My notes" in openpyxl.load_workbook(kept).sheetnames
+    Path("reviews.analysis/report.html").write_text("<p>Mine")
+    assert "something other than a report" in refusal("analyze", "reviews.xlsx", *flags)
+
+
+def test_a_second_run_is_refused_until_the_first_has_written_everything(command, refusal, flags, monkeypatch):
+    write, refused = job.write_wish_workbook, []
+
+    def with_a_second_run(*arguments):
+        monkeypatch.setattr(job, "write_wish_workbook", write)
+        refused.append(refusal("analyze", "reviews.xlsx", *flags))
+        write(*arguments)
+
+    monkeypatch.setattr(job, "write_wish_workbook", with_a_second_run)
+    command("analyze", "reviews.xlsx", *flags)
+    assert "Another run is writing reviews.analysis" in refused[0]
+    command("analyze", "reviews.xlsx", *flags)
 
 
 def test_damaged_scores_are_named(command, refusal, flags):

@@ -54,7 +54,7 @@ def test_text_and_standard_input_go_to_standard_output(checkpoint, capsys, monke
         ("reviews.csv --device abacus", "abacus"),
         ("reviews.csv --model nowhere", "neither a folder"),
         ("reviews.csv --model .", "no readable config.json"),
-        ("reviews.csv --output found.xls", "JSON Lines"),
+        ("reviews.csv --output found.xls", "name a .csv or .jsonl"),
         ("reviews.csv --output .", "is a folder"),
         ("reviews.csv --output reviews.csv/found.csv", "can't be written"),
         ("reviews.csv --format csv", "is for standard output"),
@@ -64,10 +64,10 @@ def test_text_and_standard_input_go_to_standard_output(checkpoint, capsys, monke
     ],
 )
 def test_a_mistake_gives_one_line_and_loses_nothing(checkpoint, tmp_path, capsys, flags, message):
-    (tmp_path / "found.jsonl").write_text('{"text": "earlier"}\n')
+    (tmp_path / "found.jsonl").write_text('{"row": 0, "sentence": "earlier"}\n')
     assert detect(checkpoint, f"--output found.jsonl {flags}") == 2
     assert message in capsys.readouterr().err.splitlines()[-1]
-    assert (tmp_path / "found.jsonl").read_text() == '{"text": "earlier"}\n'
+    assert (tmp_path / "found.jsonl").read_text() == '{"row": 0, "sentence": "earlier"}\n'
     assert sorted(file.name for file in tmp_path.iterdir()) == ["found.jsonl", "reviews.csv"]
 
 

@@ -116,7 +116,7 @@ for moment in itertools.count():
     *killed, unbroken = folders
     assert len(killed) >= 18
     for folder in killed:
-        assert {path.name for path in folder.iterdir()} - {"seen"} == {name, f"{name}.summary.json"}
+        assert {path.name for path in folder.iterdir()} - {"seen", ".topic-cfd"} == {name, f"{name}.summary.json"}
         assert summary_of(folder / name) == summary_of(unbroken / name)
         for output in {folder / name, *folder.glob("seen")}:
             assert output.read_bytes() == (unbroken / name).read_bytes()

@@ -7,10 +7,14 @@ from typing import Any
 
 from ...errors import InputError
 from ...evaluation.run_folder import PREDICTIONS_FILE, SPLITS, STATE_FILE, checkpoints_in, results_file
+from ...hub import CHECKPOINT_FILES, files_in
+from ...model import ensemble_file
 from ...model.ensemble_file import ENSEMBLE_FILE
+from ...outputs.keeping import keep_unless_own
 
 # Trainer uploads no file whose name starts with an underscore.
 _UNFINISHED = "_unfinished_run.json"
+_RUN_FILES = (STATE_FILE, "training_args.*", *(f"{split}_results.json" for split in (*SPLITS, "all")))
 _LATEST = ("true", "last", "latest")
 
 
@@ -45,12 +49,18 @@ class OutputFolder:
 
     def begin(self, settings: dict[str, Any], resuming: bool) -> None:
         self.path.mkdir(parents=True, exist_ok=True)
+        if not (self.path / _UNFINISHED).exists() and not is_finished(self.path):
+            # No run has been here, so what bears a checkpoint's names is someone's own, such as a config.json.
+            code = [file.name for file in Path(ensemble_file.__file__).parent.glob("[!_]*.py")]
+            for file in files_in(self.path, [*CHECKPOINT_FILES, *code, *_RUN_FILES]):
+                keep_unless_own(file)
         for folder in checkpoints_in(self.path):
             if not resuming or not _is_complete(folder):
                 shutil.rmtree(folder)
         (self.path / _UNFINISHED).write_text(json.dumps(_as_json(settings), indent=2))
 
     def remove_old_results(self) -> None:
+        keep_unless_own(self.path / PREDICTIONS_FILE)
         for name in (PREDICTIONS_FILE, ENSEMBLE_FILE):
             (self.path / name).unlink(missing_ok=True)
         for split in (*SPLITS, "all"):
