@@ -19,6 +19,7 @@ from ..screen.screen import Sentence, by_language, document_seed
 from ..screen.teacher import Teacher
 from ..tables.documents import Texts
 from ..text.language import UNDETERMINED, identify_language, language_code, language_name
+from ..text.markup import cleaned
 from ..text.sentences import is_blank, split_sentences
 
 logger = logging.getLogger(__name__)
@@ -72,7 +73,7 @@ def _random_documents(texts: Texts, language: str | None) -> list[list[Sentence]
     documents = []
     for text in dict.fromkeys(map(tokenizable, heapq.nsmallest(_MOST_DOCUMENTS, rows, key=document_seed))):
         if (code := language or identify_language(text)) != UNDETERMINED:
-            documents.append([Sentence(text[start:end], code) for start, end in split_sentences(text)])
+            documents.append([Sentence(cleaned(text[start:end]), code) for start, end in split_sentences(text)])
     return documents
 
 

@@ -17,6 +17,7 @@ from ..screen.audit import SCORED_BY, SCORERS
 from ..tables.documents import TEXT_COLUMN
 from ..tables.frames import Frame
 from ..tables.inputs import Paths, short_names
+from ..text.markup import CleanText
 from .reading import output_paths, read_table
 from .schema import OWN_FIELDS, SPAN_PARTS
 from .summary import Summary, joined_summary
@@ -114,19 +115,23 @@ class Detections(Documents):
         rows = counted(self.repeats, "row that repeats", "rows that repeat")
         return f"Left out {rows} another, so that each counts once." if self.repeats else ""
 
+    def clean(self, index: int) -> CleanText:
+        return CleanText(self.table["sentence"][index].as_py())
+
     def sentence(self, index: int) -> str:
-        return self.table["sentence"][index].as_py()
+        """As models read it and people see it, without markup."""
+        return self.clean(index).text
 
     def spans(self, index: int) -> dict[str, tuple[int, int]]:
-        """As offsets in the sentence."""
-        sentence, spans = self.sentence(index), {}
+        """As offsets in `sentence`."""
+        source, spans = self.table["sentence"][index].as_py(), {}
         for name, parts in SPAN_PARTS.items():
             if text := self.table[name][index].as_py():
                 start = (self.table[parts["start"]][index].as_py() or 0) - int(self.start[index])
-                if start < 0 or not sentence.startswith(text, start):
-                    start = sentence.find(text)  # reading CSV shortens Windows line ends
+                if start < 0 or not source.startswith(text, start):
+                    start = source.find(text)  # reading CSV shortens Windows line ends
                 if start >= 0:
-                    spans[name] = (start, start + len(text))
+                    spans[name] = CleanText(source).from_source((start, start + len(text)))
         return spans
 
     def units(self, unit: str) -> Units:

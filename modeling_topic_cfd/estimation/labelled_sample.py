@@ -19,6 +19,7 @@ from ..tables.documents import TEXT_COLUMN
 from ..tables.frames import Frame
 from ..tables.reader import open_table
 from ..tables.table import cell_text
+from ..text.markup import cleaned
 from .correction import Labels
 from .sample import BANDS, COLUMNS, DESIGN_PATTERN, Design
 
@@ -135,7 +136,7 @@ def _found_again(design: Design, path: Path | Frame, lines: list[_Line]) -> list
 
 
 def _letters(text: str) -> str:
-    return _NOT_LETTER.sub("", text)
+    return _NOT_LETTER.sub("", cleaned(text))
 
 
 def _unlikeness(design: Design, line: _Line, unit: int) -> tuple[bool, bool]:
@@ -201,7 +202,7 @@ def _sentence_index(detections: Detections, line: _Line) -> int:
 
 def _check_texts(detections: Detections, path: Path | Frame, lines: list[_Line], indices: list[int]) -> None:
     changed = sum(
-        _NOT_PLAIN_LETTER.sub("", line.text) != _NOT_PLAIN_LETTER.sub("", detections.sentence(index))
+        _NOT_PLAIN_LETTER.sub("", cleaned(line.text)) != _NOT_PLAIN_LETTER.sub("", detections.sentence(index))
         for line, index in zip(lines, indices, strict=True)
     )
     if changed > _MOST_CHANGED_TEXTS * len(lines):

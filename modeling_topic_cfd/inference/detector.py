@@ -15,6 +15,7 @@ from ..screen.audit import AUDIT, ENCODER, SCORED_BY, SCREEN
 from ..screen.screen import Screen, Sentence, document_seed, is_audited
 from ..tables.documents import Document, chunked
 from ..text.language import identify_language, language_code
+from ..text.markup import CleanText
 from ..text.sentences import is_blank, split_sentences
 from .checkpoint import Checkpoint
 from .decision import Decision
@@ -153,6 +154,9 @@ class Detector:
     def detect(self, texts: str | Iterable[str], split: bool = True, language: str | None = None) -> list[Result]:
         """Split texts into sentences, and classify each.
 
+        The model reads a sentence without its HTML, BBCode and Markdown. Quoted messages, and the original beside a
+        translation by Google, are passed over.
+
         A sentence longer than the model's window is read in overlapping windows, and gets the result of the one with
         the highest `probability`.
 
@@ -190,22 +194,27 @@ class Detector:
             for row, text, _ in passages
         ]
         results = [result for of_passage in by_passage for result in of_passage]
-        screened = self._screened(self._screen, passages, by_passage) if self._screen else [{}] * len(results)
-        unread = (result["sentence"] for result, answer in zip(results, screened, strict=True) if "label" not in answer)
+        clean = {result["sentence"]: CleanText(result["sentence"]) for result in results}
+        screened = self._screened(self._screen, passages, by_passage, clean) if self._screen else [{}] * len(results)
+        texts = [clean[result["sentence"]] for result in results]
+        unread = (text.text for text, answer in zip(texts, screened, strict=True) if "label" not in answer)
         answers = self._classify_sentences(list(dict.fromkeys(unread)))
-        for result, answer in zip(results, screened, strict=True):
-            result |= answer if "label" in answer else answers[result["sentence"]] | answer
-            spans = {name: result[name] for name in SPAN_NAMES if name in result}
+        for result, text, answer in zip(results, texts, screened, strict=True):
+            result |= answer if "label" in answer else answers[text.text] | answer
+            spans = {name: result[name] and text.in_source(result[name]) for name in SPAN_NAMES if name in result}
             result |= span_results(result["sentence"], spans, result["start"])
         return by_passage
 
-    def _screened(self, screen: Screen, passages: Sequence[Passage], located: list[list[Result]]) -> list[Result]:
+    def _screened(
+        self, screen: Screen, passages: Sequence[Passage], located: list[list[Result]], clean: Mapping[str, CleanText]
+    ) -> list[Result]:
         """For each sentence who scores it, and the whole answer if that is the screen."""
         sentences: list[tuple[Sentence, bool]] = []
         for (_, text, language), results in zip(passages, located, strict=True):
             code, seed = language or identify_language(text), document_seed(text)
             sentences += [
-                (Sentence(tokenizable(one["sentence"]), code), is_audited(seed, one["start"])) for one in results
+                (Sentence(tokenizable(clean[one["sentence"]].text), code), is_audited(seed, one["start"]))
+                for one in results
             ]
         ruled_out = screen.rule_out([sentence for sentence, _ in sentences], self._engine)
         negative, no_spans = {"label": self._label_names[0]}, dict.fromkeys(SPAN_NAMES if self.has_spans else ())

@@ -14,6 +14,7 @@ from icu4py.breakers import WordBreaker
 from ..errors import InputError, printable
 from ..model.label_prior import Prior
 from ..model.spans import SPAN_NAMES, Span, decode_spans, span_results, trimmed
+from ..text.markup import CleanText
 from .checkpoint import Checkpoint
 from .decision import Decision
 from .engines.base import TopicCheck
@@ -129,7 +130,9 @@ class Explainer:
         Raises:
             InputError: If the sentence is blank or too long.
         """
-        text = self._checked(sentence)
+        source = self._checked(sentence)
+        clean = CleanText(source)
+        text = clean.text
         words = _word_spans(text)
         mask = self._engine.tokenizer.mask_token or ""
         hidden = [text[:start] + mask + text[end:] for start, end in words]
@@ -140,17 +143,19 @@ class Explainer:
         probability, *without = self._decision.probabilities(scores["logits"])[:, shown_class].tolist()
         offsets = self._engine.offsets([text])[0]
         has_spans = "span_logits" in scores and label == 1
+        spans = decode_spans(text, offsets, scores["span_logits"][0].tolist()) if has_spans else {}
+        places = map(clean.in_source, words)
         return Explanation(
-            sentence=text,
+            sentence=source,
             label=names[label],
             probability=probability,
             probability_of=names[shown_class],
             topics=self._topics(scores["topic_proportions"][0]) if "topic_proportions" in scores else [],
             words=[
-                Word(text[start:end], start, end, attention, changed - probability)
-                for (start, end), attention, changed in zip(words, self._attention(text, words), without, strict=True)
+                Word(source[start:end], start, end, attention, changed - probability)
+                for (start, end), attention, changed in zip(places, self._attention(text, words), without, strict=True)
             ],
-            **(span_results(text, decode_spans(text, offsets, scores["span_logits"][0].tolist())) if has_spans else {}),
+            **span_results(source, {name: span and clean.in_source(span) for name, span in spans.items()}),
         )
 
     def _checked(self, sentence: str) -> str:

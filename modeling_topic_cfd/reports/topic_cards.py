@@ -1,6 +1,5 @@
 """What the sentences found are about."""
 
-import html
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -41,7 +40,7 @@ def detected_topics(detections: Detections) -> Topics:
 
 def words_in(detections: Detections, indices: Iterable[int]) -> list[set[str]]:
     """Exports from the web write "ä" as "&auml;", which would make "auml" a word."""
-    return content_words([html.unescape(detections.sentence(index)) for index in indices])
+    return content_words([detections.sentence(index) for index in indices])
 
 
 def topic_cards(detections: Detections, topics: Topics) -> list[TopicCard]:

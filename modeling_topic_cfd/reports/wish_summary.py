@@ -1,6 +1,5 @@
 """A ranking of wishes, arranged for readers: the top ten with their trends, and a top ten for each group."""
 
-import html
 import re
 import statistics
 from collections.abc import Iterator, Sequence
@@ -168,5 +167,5 @@ def excerpt(find: Find) -> str:
     end = start + LINE_LENGTH
     if end < len(sentence) and (space := sentence.rfind(" ", end - _LEAD_IN, end + 1)) > 0:
         end = space
-    text = " ".join(html.unescape(sentence[start:end]).split())
+    text = " ".join(sentence[start:end].split())
     return "…" * (start > 0) + text + "…" * (end < len(sentence))

@@ -8,19 +8,20 @@ import regex
 from babel import Locale
 
 from ..errors import InputError
+from .markup import cleaned
 
 UNDETERMINED = "und"  # as in ISO 639
 
 # The library's own codes, where they are not the standard's. "xx" is a script with no known language.
 _STANDARD_CODES = {"un": UNDETERMINED, "xx": UNDETERMINED, "iw": "he", "jw": "jv"}
-# Markup and addresses read as English, and the library refuses control characters and what is no character.
-_NO_WORDS = regex.compile(r"</?[a-zA-Z][^<>]*>|&#?\w+;|https?://[!-~]+|[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]")
+# Other tags and addresses read as English, and the library refuses control characters and what is no character.
+_NO_WORDS = regex.compile(r"</?[a-zA-Z][^<>]*>|https?://[!-~]+|[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]")
 _CHARACTERS_READ = 2000
 
 
 def identify_language(text: str) -> str:
     """The ISO 639 code of the main language, or `UNDETERMINED` if the text is too short or too mixed to tell."""
-    words = _NO_WORDS.sub(" ", text[:_CHARACTERS_READ])
+    words = _NO_WORDS.sub(" ", cleaned(text)[:_CHARACTERS_READ])
     is_reliable, _, ((_, code, _, _), *_) = pycld2.detect(words, isPlainText=True)
     code = code.partition("-")[0]
     return _STANDARD_CODES.get(code, code) if is_reliable else UNDETERMINED

@@ -14,9 +14,11 @@ from .boundaries import east_asian, european
 from .boundaries.conditionals import parts_a_conditional
 from .boundaries.gap import Gap
 from .boundaries.lines import passages
-from .boundaries.plain_text import BLOCK_TAG, PlainText
+from .boundaries.plain_text import PlainText
+from .markup import BLOCK_TAG, CLOSING_TAG, OPENING_TAG
+from .own_words import own_stretches
 
-_ONLY_TAGS = re.compile(rf"(?:\s|{BLOCK_TAG})*+", re.IGNORECASE)
+_ONLY_TAGS = re.compile(rf"(?:\s|{BLOCK_TAG}|{OPENING_TAG}|{CLOSING_TAG})*+", re.IGNORECASE)
 _OTHER_SPACE = re.compile(r"[^\S ]")
 _WORD_CHARACTER = re.compile(r"[^\W_]")
 # ICU sees no end at most of these, and none at a full stop before a small letter or without a space.
@@ -28,20 +30,29 @@ _CLOSING = re.compile(r"(?:.*?[.!?…☺。！？])?(?:[^ 「『（【〈《(\[�
 
 
 def is_blank(text: str) -> bool:
-    """Whether there is nothing but white space and the tags that end a sentence."""
+    """Whether there is nothing but white space and tags."""
     return _ONLY_TAGS.fullmatch(text) is not None
 
 
 def split_sentences(text: str) -> list[Span]:
-    """Slice offsets, in order. Only white space and tags such as `<br>` are left out, in any spelling."""
+    """Slice offsets, in order. Only white space, tags on their own, and what is not in `own_stretches` are left out."""
+    sentences = [
+        (offset + start, offset + end)
+        for offset, last in own_stretches(text)
+        for start, end in _sentences(text[offset:last])
+    ]
+    return sentences if sentences or is_blank(text) else [trimmed(text, 0, len(text))]
+
+
+def _sentences(text: str) -> Iterator[Span]:
     plain = PlainText(text)
-    sentences = []
     for offset, end in passages(plain):
         start, passage = offset, plain.text[offset:end]
+        if passage[0] in "⟨⟩" and is_blank(text[slice(*plain.in_source((offset, end)))]):
+            continue
         for cut in _sentence_ends(passage if passage.isprintable() else _OTHER_SPACE.sub(" ", passage)):
-            sentences.append(plain.in_source(trimmed(plain.text, start, offset + cut)))
+            yield plain.in_source(trimmed(plain.text, start, offset + cut))
             start = offset + cut
-    return sentences if sentences or is_blank(text) else [trimmed(text, 0, len(text))]
 
 
 def _sentence_ends(passage: str) -> Iterator[int]:

@@ -1,6 +1,5 @@
 """A wanted thing's words, as they are compared and as they are shown."""
 
-import html
 import unicodedata
 
 Phrases = dict[str, int]  # with the number of asks of each
@@ -9,8 +8,8 @@ _APOSTROPHES = str.maketrans("’´`", "'''")
 
 
 def wording_of(text: str) -> str:
-    """On one line. Exports from the web write "ä" as "&auml;"."""
-    return " ".join(html.unescape(text).split())
+    """On one line."""
+    return " ".join(text.split())
 
 
 def phrase_of(text: str) -> str:

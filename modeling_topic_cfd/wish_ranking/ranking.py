@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..model.asks import OTHER, PRAISE, PRODUCT, REGRET, WISH
 from ..options import RankingOptions
 from ..text.language import identify_language
+from ..text.markup import cleaned
 from .counting import Tally, ranked
 from .grouping import LEAST_DOCUMENTS, Grouped, extended, group_finds
 from .models import WishModels
@@ -70,13 +71,14 @@ def rank_wishes(detections: Detections, options: RankingOptions, models: WishMod
 def read_finds(detections: Detections, models: WishModels) -> Iterator[Find]:
     """Of every sentence, whatever the detector made of it."""
     batches = detections.table.select(["sentence"]).to_batches(max_chunksize=1 << 16)
-    sentences = (sentence for batch in batches for sentence in batch["sentence"].to_pylist())
+    sentences = (cleaned(sentence) for batch in batches for sentence in batch["sentence"].to_pylist())
     for index, asks in enumerate(models.asks(sentences, len(detections))):
         if asks:
-            sentence, document = detections.sentence(index), int(detections.document[index])
+            clean, document = detections.clean(index), int(detections.document[index])
             place = index, document, int(detections.rows[document]), int(detections.start[index])
             for start, end, kind, form, score in asks:
-                yield Find(*place, sentence, (start, end), kind, form, score, phrase_of(sentence[start:end]))
+                phrase, clause = phrase_of(clean.text[start:end]), (start, end)
+                yield Find(*place, clean.text, clause, kind, form, score, phrase, clean.in_source(clause))
 
 
 def _of_form(form: str, finds: Sequence[Find], grouped: Sequence[Grouped]) -> tuple[list[Find], list[Grouped]]:

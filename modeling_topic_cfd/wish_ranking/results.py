@@ -16,12 +16,13 @@ class Find:
     document: int  # its position in `Detections.rows`, and so in each column's codes
     row: int
     start: int  # in the document
-    sentence: str
+    sentence: str  # without markup
     clause: tuple[int, int]  # where in the sentence the wanted thing is
     kind: str  # as it was read, which a saved group may overrule
     form: str
     score: float  # how sure the reader is of the limits of `clause`
     phrase: str  # the wanted thing, as it is compared
+    source_clause: tuple[int, int]  # where it is in the document, from `start` on
 
     @property
     def wanted(self) -> str:

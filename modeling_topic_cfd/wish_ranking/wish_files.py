@@ -43,7 +43,7 @@ def sentence_records(ranking: Ranking) -> Iterator[Record]:
     for wish in [*ranking.wishes, *ranking.unranked]:
         for find in wish.finds:
             values = (find.sentence, wish.name, wish.kind, wish.rank, find.wanted, find.row, find.start, find.form)
-            yield dict(zip(SENTENCE_FIELDS, (*values, *(find.start + end for end in find.clause)), strict=True))
+            yield dict(zip(SENTENCE_FIELDS, (*values, *(find.start + end for end in find.source_clause)), strict=True))
 
 
 def write_ranking(ranking: Ranking, path: Path) -> None:

@@ -1,6 +1,6 @@
 import pytest
 from support.columns import table
-from support.outputs import detection, reviews, write_output
+from support.outputs import detection, label_truly, reviews, write_output
 
 LONG = "I wish the kettle had a longer cord, because the only socket in our kitchen is on the other side of the sink."
 MOMENTS = ["2024-03-01 10:00:01", "2024-03-01 10:20:02", "2024-03-02 18:00:59"]
@@ -64,3 +64,12 @@ def test_overlapping_outputs_give_the_figures_of_the_whole_and_say_so(tmp_path, 
 def test_a_repeat_has_all_the_same_sentences(tmp_path, rates):
     rows = [detection(row, LONG, False) for row in range(3)] + [detection(2, "Sad.", False, start=200)]
     assert rates(write_output(tmp_path / "found.jsonl", rows))["document", "all"]["total"] == 2
+
+
+def test_a_sample_that_was_drawn_with_the_repeats_still_corrects(tmp_path, command, rates):
+    rows = [row | {"sentence": f"<b>{row['id']}</b> {row['sentence']}"} for row in reviews()]
+    months = [write_output(tmp_path / "a.jsonl", rows[:600]), write_output(tmp_path / "b.jsonl", rows[450:])]
+    command("sample", *months, "--id", "none", "--size", 100, "--output", tmp_path / "sample.csv")
+    label_truly(tmp_path / "sample.csv")
+    rate = rates(*months, "--sample", tmp_path / "sample.csv")["sentence", "all"]
+    assert rate["total"] == 900 and rate["labelled"] > 90

@@ -43,6 +43,11 @@ def test_attention_is_the_mean_over_layers_and_heads_summed_over_a_words_tokens(
     assert [word.attention for word in explainer.explain(text).words] == pytest.approx(expected.tolist(), abs=1e-5)
 
 
+def test_markup_changes_no_explanation(explainer):
+    plain, marked = map(explainer.explain, ("I wish it had a charger", "I <b>w&#105;sh</b> it had a charger"))
+    assert (marked.probability, marked.words[1].text) == (plain.probability, "w&#105;sh")
+
+
 def test_users_text_stays_text_in_every_view(explainer):
     sentence = "😀 <script>alert(1)</script> \x1b[31m充電器があれば"
     explanation = explainer.explain(sentence)

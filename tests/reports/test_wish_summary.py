@@ -18,7 +18,7 @@ def test_quotes_are_in_the_language_of_the_name():
 @pytest.mark.parametrize(
     ("sentence", "line"),
     [
-        ("Sch&ouml;n,\n I wish it had pockets.", "Schön, I wish it had pockets."),
+        ("Schön,\n I wish it had pockets.", "Schön, I wish it had pockets."),
         ("It is nice " * 12 + "to wear, but I wish it had pockets.", "…but I wish it had pockets."),
         ("I wish it had pockets" + " and so on" * 12, "I wish it had pockets" + " and so on" * 5 + " and so…"),
     ],

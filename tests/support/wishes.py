@@ -109,4 +109,5 @@ def write_shop(path, **stated):
 
 def find_in(sentence, wanted, row=0):
     start = sentence.index(wanted)
-    return Find(row, row, row, 0, sentence, (start, start + len(wanted)), "product", "wish", 1.0, wanted)
+    clause = start, start + len(wanted)
+    return Find(row, row, row, 0, sentence, clause, "product", "wish", 1.0, wanted, clause)

@@ -38,5 +38,5 @@ def test_sentences_are_in_order_and_only_white_space_and_tags_lie_between(text):
     assert cuts == sorted(cuts)
     assert all(text[start:end] == text[start:end].strip() != "" for start, end in spans)
     between = "".join(text[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True))
-    assert re.sub(r"<br>|</p>|&lt;br&gt;|&nbsp;|\\n", "", between).strip() == ""
+    assert re.sub(r"<br>|</p>|</?b>|&lt;br&gt;|&nbsp;|\\n", "", between).strip() == ""
     assert is_blank(text) == (not spans)

@@ -227,7 +227,7 @@ def test_escaped_space_is_left_out(between):
 
 def test_tags_end_a_sentence_and_are_left_out():
     assert sentences("<p>One<br>two<BR /><br/>three, e.g.</p> a < b") == ["One", "two", "three, e.g.", "a < b"]
-    assert [is_blank(text) for text in ("", " <br />\n\u3000", "<b>", "<br>.")] == [True, True, False, False]
+    assert [is_blank(text) for text in ("", " <br />\n\u3000", "<b>", "<sigh>", "<br>.")] == [True] * 3 + [False] * 2
 
 
 def test_no_character_is_lost_or_repeated():

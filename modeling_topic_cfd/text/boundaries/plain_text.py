@@ -5,8 +5,8 @@ import re
 from bisect import bisect_right
 
 from ...model.spans import Span
+from ..markup import BLOCK_TAG, CLOSING_TAG, LINK_TARGET, OPENING_TAG
 
-BLOCK_TAG = r"</?(?:br|p|li|[uo]l|div)(?:\s[^<>]{0,300})?/?>"
 PARAGRAPH_END = "\u2029"
 
 _LAST_IN_ONE_UNIT = "\uffff"
@@ -19,8 +19,8 @@ _JAPANESE_ASIDE = (
 _SPELLINGS = {
     PARAGRAPH_END: rf"(?i:{BLOCK_TAG}|&lt;/?(?:br|p|li|[uo]l|div) ?/?&gt;)|\f",
     "\n": r"\r\n?+|[\x85\u2028]|(?:\\r)?\\n",
-    "⟨": r"(?i:<(?:[biu]|em|strong|span)>)",
-    "⟩": r"(?i:</(?:[biu]|em|strong|span)>)",
+    "⟨": f"(?i:{OPENING_TAG})",
+    "⟩": f"(?i:{CLOSING_TAG})|{LINK_TARGET}",
     "…": r"\.(?: ?\.)++|[・･．]{2,}+|[…‥]++|、、++",
     "☺": rf"(?:{_PICTOGRAPH})++|{_EMOTICON}|{_JAPANESE_ASIDE}",
 }
@@ -28,7 +28,7 @@ _PLAIN = list(_SPELLINGS)
 _WINDOWS_PATH = r"(?<=\b[A-Z]):\\\S++"  # its "\n" is no line break
 _SPELLING = re.compile(
     # Most characters start none of these, and one quick look says so.
-    r"(?=[<&\\.:;^(（wｗ笑・･．…‥、\r\f\x85\u2028☀-⯿ㄱ-ㅣ\ud800-\udfff\U00010000-\U0010ffff])(?:"
+    r"(?=[!<\[\]&\\.:;^(（wｗ笑・･．…‥、\r\f\x85\u2028☀-⯿ㄱ-ㅣ\ud800-\udfff\U00010000-\U0010ffff])(?:"
     + "".join(f"({pattern})|" for pattern in _SPELLINGS.values())
     + rf"{_WINDOWS_PATH}|&(?:amp;)?#?\w{{2,8}};|[\ud800-\udfff\U00010000-\U0010ffff])"
 )
