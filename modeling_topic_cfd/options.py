@@ -189,7 +189,7 @@ class _Correcting(_Clustering):
     sample: list[Path | Frame] = field(
         default=(),
         converter=_samples,
-        metadata=_flag("A labelled result of `sample`, or one for each unit, to correct by.", "FILE", action="append"),
+        metadata=_flag("A labelled result of `sample` to correct by, or several.", "FILE", action="append"),
     )
 
 
@@ -214,6 +214,7 @@ class RankingOptions(_Clustering):
     only_counterfactuals: bool = field(
         default=False, metadata=_flag('Rank only what is worded as a wish, such as "I wish it had", and no requests.')
     )
+    mask: bool = field(default=True, metadata=_flag("With --no-mask quotes keep e-mail addresses and long numbers."))
 
 
 @frozen(slots=False, kw_only=True)

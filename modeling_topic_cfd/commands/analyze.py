@@ -65,7 +65,7 @@ def analyze(options: AnalyzeOptions) -> Analyzed | None:
             return None
         logger.info(detected.summary.findings)
         page = ReportOptions(folder / DETECTIONS, **shared(options, PageOptions))
-        analysis = Analysis.of(Detections(page.found, page.id, page.date, found.table()), page, models)
+        analysis = Analysis.of(Detections(page.found, page.id, page.date, found.table(), page.mask), page, models)
         report = detection_report(analysis, page)
         write_wish_workbook(analysis, folder / WORKBOOK)
         write_whole(folder / REPORT, report)

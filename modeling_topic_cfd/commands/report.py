@@ -30,7 +30,6 @@ def report(options: ReportOptions) -> Path:
             raise InputError(f"{flag_of(given[0])} is for a detection output, and {first} is a folder.")
         write_whole(output, training_report(first, options.title))
     else:
-        write_whole(
-            output, detection_report(Analysis.of(Detections(options.found, options.id, options.date), options), options)
-        )
+        detections = Detections(options.found, options.id, options.date, mask=options.mask)
+        write_whole(output, detection_report(Analysis.of(detections, options), options))
     return output

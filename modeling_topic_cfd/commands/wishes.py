@@ -20,7 +20,7 @@ def wishes(options: WishesOptions) -> Ranking:
     check_output(output, WISHES, inputs)
     check_output(sentences, WISH_SENTENCES, inputs, "--sentences")
     check_groups_output(options.save_groups, options.groups)
-    detections = Detections(options.found, options.id, options.date)
+    detections = Detections(options.found, options.id, options.date, mask=options.mask)
     ranking = rank_wishes(detections, options)
     if output and is_workbook(output):
         write_wish_workbook(Analysis(detections, ranking, asked_groupings(detections, options.by)), output)

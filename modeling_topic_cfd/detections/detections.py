@@ -18,6 +18,7 @@ from ..tables.documents import TEXT_COLUMN
 from ..tables.frames import Frame
 from ..tables.inputs import Paths, short_names
 from ..text.markup import CleanText
+from ..text.masking import masked
 from .reading import output_paths, read_table
 from .schema import OWN_FIELDS, SPAN_PARTS
 from .summary import Summary, joined_summary
@@ -57,9 +58,10 @@ class Detections(Documents):
         id_name: str | None = None,
         date_name: str | None = None,
         table: pa.Table | None = None,
+        mask: bool = True,
     ) -> None:
         """The names are those of --id and --date. `table` has the rows of `found`, if the caller still holds them."""
-        self.date_name, self._said = date_name, set()
+        self.date_name, self.is_masked, self._said = date_name, mask, set()
         self.paths = output_paths(found)
         self.path = self.paths[0]
         self._outputs: list[_Output] = []
@@ -121,6 +123,10 @@ class Detections(Documents):
     def sentence(self, index: int) -> str:
         """As models read it and people see it, without markup."""
         return self.clean(index).text
+
+    def quote(self, index: int) -> str:
+        """The sentence as it may be passed on. Offsets into one hold for the other."""
+        return masked(self.sentence(index)) if self.is_masked else self.sentence(index)
 
     def spans(self, index: int) -> dict[str, tuple[int, int]]:
         """As offsets in `sentence`."""

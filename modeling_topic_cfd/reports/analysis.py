@@ -22,6 +22,7 @@ from ..detections.language_counts import listed_languages
 from ..errors import InputError, counted
 from ..model.asks import PRODUCT
 from ..options import ReportOptions
+from ..text.masking import MASK
 from ..wish_ranking.models import WishModels
 from ..wish_ranking.ranking import rank_wishes
 from ..wish_ranking.results import Ranking
@@ -88,6 +89,16 @@ class Analysis:
             return "The detector and its terms are unknown, because the summary file is missing."
         return str(summary.origin) if summary.origin else f"The detector is the model “{_model_name(summary.model)}”."
 
+    @property
+    def privacy(self) -> str:
+        """What to know before passing the sentences on."""
+        if not self.detections.is_masked:
+            return "Nothing in the text is masked. It may hold names, addresses, and phone or account numbers."
+        return (
+            f"E-mail addresses and phone, account, card and order numbers are shown as {MASK * 3}. "
+            "Names and postal addresses in the text are not masked."
+        )
+
     def title_of(self, columns: Sequence[str]) -> str:
         titles = {by.name: by.title for by in self.groupings}
         return " and ".join(titles[name] for name in columns)
@@ -122,7 +133,7 @@ class Analysis:
             )
 
     def facts(self) -> dict[str, str]:
-        facts = {"Input": self.source, "Software": self.terms}
+        facts = {"Input": self.source, "Software": self.terms, "Personal data": self.privacy}
         if len(self.detections.paths) > 1:
             facts["Detections"] = self.detections.name
         if self.detections.repeats:

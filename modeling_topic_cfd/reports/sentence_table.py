@@ -26,7 +26,7 @@ class _Line(NamedTuple):
 
 def sentence_parts(detections: Detections, index: int) -> list[tuple[str, str]]:
     """(span name or "", text). It is cut here because JavaScript counts an emoji as two characters."""
-    return _parts(detections.sentence(index), detections.spans(index))
+    return _parts(detections.quote(index), detections.spans(index))
 
 
 def _parts(whole: str, spans: Mapping[str, Span]) -> list[tuple[str, str]]:

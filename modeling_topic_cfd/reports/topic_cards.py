@@ -39,8 +39,7 @@ def detected_topics(detections: Detections) -> Topics:
 
 
 def words_in(detections: Detections, indices: Iterable[int]) -> list[set[str]]:
-    """Exports from the web write "ä" as "&auml;", which would make "auml" a word."""
-    return content_words([detections.sentence(index) for index in indices])
+    return content_words([detections.quote(index) for index in indices])
 
 
 def topic_cards(detections: Detections, topics: Topics) -> list[TopicCard]:
@@ -69,8 +68,8 @@ def _examples(detections: Detections, indices: list[int], words_of: dict[int, se
     """Distinct sentences that are short enough to read, have the topic's words, and are surely counterfactual."""
 
     def merit(index: int) -> tuple[bool, int, float]:
-        is_readable = len(detections.sentence(index)) in _READABLE_LENGTHS
+        is_readable = len(detections.quote(index)) in _READABLE_LENGTHS
         return is_readable, min(2, len(shown & words_of[index])), detections.probability[index]
 
-    distinct = {detections.sentence(index): index for index in indices}
+    distinct = {detections.quote(index): index for index in indices}
     return sorted(distinct.values(), key=merit, reverse=True)[:_EXAMPLES]

@@ -8,16 +8,11 @@ import unicodedata
 import regex
 
 MASK = "•"
-MASKING_NOTE = (
-    "Names in the text are not masked.",
-    f"E-mail addresses and phone, account, card and order numbers are shown as {MASK * 3}. "
-    "Read the quotes for names and postal addresses before you pass them on.",
-)
 _FEWEST_DIGITS = 6
 
 # Where a script has no spaces, the words around an address would count as part of it.
 _LETTER = r"[[\p{L}\p{M}\d]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー]]"
-_AT = r"(?:[@＠]|&\#0*64;|&\#x0*40;|&commat;|%40|\ ?[(\[]at[)\]]\ ?)"
+_AT = r"(?:[@＠]|%40|\ ?[(\[]at[)\]]\ ?)"
 _DOT = r"(?:[.．]|\ ?[(\[]dot[)\]]\ ?)"
 _HOST = rf"[{_LETTER}\-]{{1,63}}(?:{_DOT}[{_LETTER}\-]{{1,63}}){{0,5}}{_DOT}[{_LETTER}--\d]{{2,24}}"
 _CODE = r"[A-ZＡ-Ｚa-z\d]"
@@ -60,7 +55,7 @@ def masked(text: str) -> str:
 
     Mask a whole sentence before cutting it, because a part of a number no longer looks like one.
     """
-    return _IDENTIFIERS.sub(_mask, text) if regex.search(r"[\d@＠/]|&commat|at[)\]]", text) else text
+    return _IDENTIFIERS.sub(_mask, text) if regex.search(r"[\d@＠/]|at[)\]]", text) else text
 
 
 def _mask(match: regex.Match[str]) -> str:

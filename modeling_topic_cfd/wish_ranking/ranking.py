@@ -74,11 +74,12 @@ def read_finds(detections: Detections, models: WishModels) -> Iterator[Find]:
     sentences = (cleaned(sentence) for batch in batches for sentence in batch["sentence"].to_pylist())
     for index, asks in enumerate(models.asks(sentences, len(detections))):
         if asks:
-            clean, document = detections.clean(index), int(detections.document[index])
+            clean, quote = detections.clean(index), detections.quote(index)
+            document = int(detections.document[index])
             place = index, document, int(detections.rows[document]), int(detections.start[index])
             for start, end, kind, form, score in asks:
-                phrase, clause = phrase_of(clean.text[start:end]), (start, end)
-                yield Find(*place, clean.text, clause, kind, form, score, phrase, clean.in_source(clause))
+                phrase, clause = phrase_of(quote[start:end]), (start, end)
+                yield Find(*place, quote, clause, kind, form, score, phrase, clean.in_source(clause))
 
 
 def _of_form(form: str, finds: Sequence[Find], grouped: Sequence[Grouped]) -> tuple[list[Find], list[Grouped]]:

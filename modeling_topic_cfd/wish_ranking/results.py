@@ -16,7 +16,7 @@ class Find:
     document: int  # its position in `Detections.rows`, and so in each column's codes
     row: int
     start: int  # in the document
-    sentence: str  # without markup
+    sentence: str  # without markup, and masked
     clause: tuple[int, int]  # where in the sentence the wanted thing is
     kind: str  # as it was read, which a saved group may overrule
     form: str

@@ -11,7 +11,7 @@ from modeling_topic_cfd.text.masking import MASK, masked
         "Send it to <erika.o'neil+shop@mail.example.co.uk>.",
         "Schreibt an <jürgen@bücher.example>, bitte",
         "連絡は<taro＠example.jp>までお願いします",
-        "<erika&#64;example.com> or <max (at) example (dot) org>",
+        "<erika%40example.com> or <max (at) example (dot) org>",
         "Call me on +<1 202 555 0143> about order <302-5550143>.",
         "Call (<202) 555-0143>, <202.555.0143> or <555-0143>",
         "Unter <030 / 1234567>, +<49 (0)171 2345678> ou <06.12.34.56.78>",
