@@ -1,7 +1,10 @@
 """Writing files so that no reader finds a part of one."""
 
+import hashlib
 import uuid
 from pathlib import Path
+
+import xxhash
 
 SUMMARY_ENDING = ".summary.json"  # added to the name of a detection output
 ANALYSIS_ENDING = ".analysis"  # of the folder that `analyze` writes
@@ -14,6 +17,11 @@ def uncompressed_name(path: Path) -> Path:
 
 def named_after(source: Path, ending: str) -> Path:
     return source.parent / (uncompressed_name(source).stem + ending)
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
 
 
 def write_atomically(path: Path, content: bytes) -> None:

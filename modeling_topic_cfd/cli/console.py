@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 
 from ..errors import InputError, called_from, printable_lines
+from .shortages import shortage
 
 USER_ERROR = 2
 INTERRUPTED = 130
@@ -33,11 +34,13 @@ def run_command(command: Callable[[], None]) -> int:
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (InputError, OSError) as error:
-        print(printable_lines(f"error: {error}"), file=sys.stderr)
-        return USER_ERROR
     except KeyboardInterrupt:
         return INTERRUPTED
+    except BaseException as error:  # A panic in a Rust library is no Exception.
+        if not (message := shortage(error)) and not isinstance(error, InputError | OSError):
+            raise
+        print(printable_lines(f"error: {message or error}"), file=sys.stderr)
+        return USER_ERROR
     finally:
         logger.removeHandler(handler)
         logger.setLevel(level)

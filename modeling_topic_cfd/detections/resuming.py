@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 import tempfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
@@ -81,6 +82,7 @@ class _Progress:
     chunks: int = 0
     size: int = 0
     input_digest: str = ""  # of the chunks written; what follows them may change without harm
+    rows_checksum: int | None = None
     counts: Counts = field(default_factory=Counts)
 
 
@@ -108,7 +110,9 @@ class _ResumableFile(Output):
     def write(self, chunk: Chunk, records: list[Record]) -> None:
         progress, pieces = self._progress, self._format.pieces(records)
         with self._saving(_ROWS, keep=progress.size) as rows:
-            rows.writelines(pieces if progress.chunks else chain([self._format.header], pieces))
+            for piece in pieces if progress.chunks else chain([self._format.header], pieces):
+                rows.write(piece)
+                progress.rows_checksum = zlib.crc32(piece, progress.rows_checksum or 0)
             progress.size = rows.tell()
         self._note(chunk)
         progress.chunks += 1
@@ -204,9 +208,17 @@ def _saved_progress(folder: Path) -> _Progress | None:
     with suppress(FileNotFoundError, NotADirectoryError, ValueError, TypeError, KeyError):
         saved = json.loads((folder / _PROGRESS).read_bytes())
         progress = _Progress(**saved | {"counts": Counts(**saved["counts"])})
-        if (folder / _ROWS).stat().st_size >= progress.size:
+        if (folder / _ROWS).stat().st_size >= progress.size and _are_intact(folder / _ROWS, progress):
             return progress
     return None
+
+
+def _are_intact(rows: Path, progress: _Progress) -> bool:
+    checksum = 0
+    with rows.open("rb") as file:
+        while block := file.read(min(1 << 20, progress.size - file.tell())):
+            checksum = zlib.crc32(block, checksum)
+    return progress.rows_checksum in (None, checksum)
 
 
 def _changed(path: Path, what: str) -> InputError:

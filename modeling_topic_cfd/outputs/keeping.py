@@ -1,6 +1,5 @@
 """Writing over a file without losing anyone's work: only an unchanged output is dropped, and all else is kept."""
 
-import hashlib
 import logging
 import shutil
 from collections.abc import Iterator
@@ -8,10 +7,8 @@ from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
 
-import xxhash
-
 from ..errors import InputError
-from ..files import SUMMARY_ENDING, write_atomically
+from ..files import SUMMARY_ENDING, file_digest, write_atomically
 
 logger = logging.getLogger(__name__)
 
@@ -38,13 +35,13 @@ def replacing(path: Path) -> Iterator[None]:
     yield
     with suppress(OSError):  # which costs one needless copy
         (path.parent / DIGESTS).mkdir(exist_ok=True)
-        write_atomically(path.parent / DIGESTS / path.name, _digest(path).encode())
+        write_atomically(path.parent / DIGESTS / path.name, file_digest(path).encode())
 
 
 def keep_unless_own(path: Path) -> None:
     if not path.is_file() or not path.stat().st_size:
         return
-    digest = _digest(path)
+    digest = file_digest(path)
     with suppress(OSError):
         if (path.parent / DIGESTS / path.name).read_bytes() == digest.encode():
             return
@@ -60,8 +57,3 @@ def unwritable(path: Path, error: OSError) -> InputError:
     is_held = isinstance(error, PermissionError) and path.is_file()
     fix = "If it is open in Excel or another program, close it." if is_held else "Put that right, or name another."
     return InputError(f"{path} can't be written: {error.strerror or error}. {fix}")
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]

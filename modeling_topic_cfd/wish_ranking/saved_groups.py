@@ -12,6 +12,7 @@ from ..errors import InputError, first_line, listed
 from ..inference import ready
 from ..model.asks import KINDS
 from ..outputs.keeping import write_whole
+from ..settings_files import RepeatedKeyError, parsed_yaml
 from .phrases import Phrases, phrase_of
 from .results import RANKED_KINDS
 
@@ -89,27 +90,14 @@ def _parsed(path: Path) -> Any:
     if not path.is_file():
         raise InputError(f"--groups {path}: there is no such file. Write one with --save-groups.")
     try:
-        content, loader = path.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-        _check_keys(path, yaml.compose(content, loader))
-        return yaml.load(content, loader)
+        return parsed_yaml(path.read_bytes())
+    except RepeatedKeyError as error:
+        raise InputError(f"{path}, {error}. Keep each key as it was. To merge groups, give them one name.") from None
     except yaml.MarkedYAMLError as error:
         line = (error.context_mark or error.problem_mark).line + 1  # type: ignore[union-attr]
         raise InputError(f"{path}, line {line}: {error.problem}. Keep each name in straight double quotes.") from None
     except yaml.YAMLError as error:
         raise InputError(f"{path} cannot be read ({first_line(error)}). Save it as UTF-8.") from None
-
-
-def _check_keys(path: Path, node: yaml.Node | None, levels: int = 3) -> None:
-    """Of two equal keys YAML would keep the later, and so give its name to the other's group."""
-    seen = set()
-    for key, value in node.value if levels and isinstance(node, yaml.MappingNode) else ():
-        if (name := str(key.value)) in seen:
-            raise InputError(
-                f"{path}, line {key.start_mark.line + 1}: {listed([name])} occurs twice. "
-                "Keep each key as it was. To merge groups, give them the same name."
-            )
-        seen.add(name)
-        _check_keys(path, value, levels - 1)
 
 
 def _group(key: str, entry: dict[str, str], phrases: dict[str, dict[str, str]]) -> Group:

@@ -1,4 +1,6 @@
 import json
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import openpyxl
@@ -8,7 +10,7 @@ from support.bulk import json_lines
 from support.sheets import sheets
 from support.tiny import corpus
 
-from modeling_topic_cfd import Detector
+from modeling_topic_cfd import Detector, answers
 from modeling_topic_cfd.cli.main import main
 from modeling_topic_cfd.commands import analyze as job
 from modeling_topic_cfd.tables import documents
@@ -16,6 +18,7 @@ from modeling_topic_cfd.tables import documents
 TEXTS = list(dict.fromkeys(corpus(60)["text"]))[:40]
 REVIEWS = pd.DataFrame({"review": TEXTS, "category": ["kitchen", "garden"] * 20, "age": [71, 72] * 20})
 FOUND = "reviews.analysis/data/found.jsonl"
+SCORES = "reviews.analysis/data/scores.sqlite"
 
 
 @pytest.fixture
@@ -144,7 +147,34 @@ def test_a_second_run_is_refused_until_the_first_has_written_everything(command,
     command("analyze", "reviews.xlsx", *flags)
 
 
-def test_damaged_scores_are_named(command, refusal, flags):
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE scores SET results = substr(results, 1, 20)",
+        "UPDATE scores SET results = (SELECT results FROM scores LIMIT 1)",
+        "UPDATE scores SET results = NULL; UPDATE last_run SET settings = '[1'",
+        "ALTER TABLE scores DROP COLUMN results",
+        None,
+    ],
+)
+def test_damaged_scores_are_made_again(damage, command, flags):
     command("analyze", "reviews.xlsx", *flags)
-    Path("reviews.analysis/data/scores.sqlite").write_text("not a database " * 100)
-    assert "scores.sqlite cannot be used" in refusal("analyze", "reviews.xlsx", *flags)
+    if damage:
+        with closing(sqlite3.connect(SCORES)) as database:
+            database.executescript(damage)
+    else:
+        Path(SCORES).write_text("not a database " * 100)
+    command("analyze", "reviews.xlsx", *flags)
+    assert_as_from_detect(command, flags, "reviews.xlsx")
+    assert "Scored 0 new texts" in command("analyze", "reviews.xlsx", *flags).err
+
+
+def test_locked_scores_are_done_without_and_stay(command, flags, monkeypatch):
+    monkeypatch.setattr(answers, "_SECONDS_TO_WAIT", 0)
+    command("analyze", "reviews.xlsx", *flags)
+    with closing(sqlite3.connect(SCORES)) as database:
+        database.execute("BEGIN EXCLUSIVE")
+        printed = command("analyze", "reviews.xlsx", *flags).err
+    assert printed.count("database is locked") == 1 and "is damaged" not in printed
+    assert_as_from_detect(command, flags, "reviews.xlsx")
+    assert "Scored 0 new texts" in command("analyze", "reviews.xlsx", *flags).err

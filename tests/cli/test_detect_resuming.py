@@ -116,7 +116,8 @@ for moment in itertools.count():
     *killed, unbroken = folders
     assert len(killed) >= 18
     for folder in killed:
-        assert {path.name for path in folder.iterdir()} - {"seen", ".topic-cfd"} == {name, f"{name}.summary.json"}
+        ours = {"seen", ".topic-cfd", "_replaced"}  # an output whose digest was not saved yet is kept
+        assert {path.name for path in folder.iterdir()} - ours == {name, f"{name}.summary.json"}
         assert summary_of(folder / name) == summary_of(unbroken / name)
         for output in {folder / name, *folder.glob("seen")}:
             assert output.read_bytes() == (unbroken / name).read_bytes()
@@ -200,9 +201,11 @@ def test_an_input_that_changes_during_the_run_gives_no_output(checkpoint, monkey
 
 
 @pytest.mark.usefixtures("interrupted")
-@pytest.mark.parametrize("damaged", ["rows", "progress.json"])
-def test_damaged_work_is_done_again(checkpoint, classified, damaged):
-    os.truncate(f"found.jsonl.partial/{damaged}", 100)
+@pytest.mark.parametrize(("damaged", "keeps_size"), [("rows", False), ("rows", True), ("progress.json", False)])
+def test_damaged_work_is_done_again(checkpoint, classified, damaged, keeps_size):
+    size = (path := Path("found.jsonl.partial", damaged)).stat().st_size
+    os.truncate(path, 100)
+    os.truncate(path, size if keeps_size else 100)
     assert (detect(checkpoint, COMMAND), classified) == (0, [0, 10, 18, 26, 34])
     assert_as_unbroken(checkpoint)
 

@@ -10,6 +10,7 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
+from ...errors import InputError, first_line
 from ...model.spans import Span
 from ..decision import Decision
 from .base import Engine, Scores
@@ -75,4 +76,9 @@ def _open_session(path: Path) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = usable_threads()
     # Batches differ in shape, so a memory plan per shape would be made for nothing.
     options.enable_mem_pattern = False
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    try:
+        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # Its errors have no other class in common.
+        raise InputError(
+            f"{path} cannot be opened ({first_line(error)}). Delete its folder to convert the model again."
+        ) from error

@@ -70,7 +70,7 @@ def translated(
         text: folder / f"{xxhash.xxh3_128_hexdigest(json.dumps([identity, source, target, text]).encode())}.json"
         for text in texts
     }
-    missing = sorted((text for text, file in files.items() if not file.exists()), key=lambda text: (len(text), text))
+    missing = sorted((text for text, file in files.items() if not _is_intact(file)), key=lambda text: (len(text), text))
     for start in tqdm(range(0, len(missing), _BATCH_SIZE), desc=f"Translating to {target}", disable=None):
         batch = missing[start : start + _BATCH_SIZE]
         # Loading a model draws random numbers, and a run must not depend on what is cached.
@@ -78,6 +78,13 @@ def translated(
             for text, translation in zip(batch, load()(batch), strict=True):
                 write_atomically(files[text], json.dumps(translation).encode())
     return [json.loads(files[text].read_text()) for text in texts]
+
+
+def _is_intact(file: Path) -> bool:
+    try:
+        return isinstance(json.loads(file.read_text()), str)
+    except (FileNotFoundError, ValueError):
+        return False
 
 
 class _Translator:

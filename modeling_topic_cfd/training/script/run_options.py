@@ -15,6 +15,7 @@ from transformers.utils import is_in_notebook
 from ...data.options import DataArguments
 from ...errors import InputError
 from ...model.configuration_topic_causal import POOLINGS, TOPIC_DECODERS, TOPIC_MODELS
+from ...settings_files import parsed_json, parsed_yaml
 from ..arguments import CausalTrainingArguments, option
 
 _COMMA_SEPARATED = (
@@ -161,9 +162,7 @@ def _schedule_defaults(parsed: argparse.Namespace, arguments: Sequence[str]) -> 
 
 def read_settings(path: Path) -> dict[str, Any]:
     try:
-        # BaseLoader keeps every value as text, for the parser to convert: YAML reads `no` as false and `2e-5` as text.
-        content = path.read_bytes()
-        settings = json.loads(content) if path.suffix.lower() == ".json" else yaml.load(content, yaml.BaseLoader)
+        settings = (parsed_json if path.suffix.lower() == ".json" else parsed_yaml)(path.read_bytes())
     except (OSError, ValueError, yaml.YAMLError) as error:
         raise InputError(f"{path} cannot be read: {' '.join(str(error).split())}") from error
     if not isinstance(settings, dict):

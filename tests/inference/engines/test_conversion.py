@@ -18,6 +18,7 @@ from modeling_topic_cfd.inference.checkpoint import Checkpoint
 from modeling_topic_cfd.inference.engines import conversion, timing
 from modeling_topic_cfd.inference.engines.choice import cached_conversion
 from modeling_topic_cfd.inference.engines.fidelity import Verdict, judge_exact, judge_int8
+from modeling_topic_cfd.inference.engines.onnx_engine import OnnxEngine
 from modeling_topic_cfd.model.ensemble_file import write_ensemble
 
 
@@ -91,6 +92,12 @@ def test_a_changed_checkpoint_or_damaged_cache_is_converted_again(copy, pretend)
     assert (pretend.calls, first.folder.exists()) == (2, False)
     (second.folder / "model.onnx").write_bytes(b"")
     assert (Detector(copy).engine, pretend.calls) == ("int8", 3)
+
+
+def test_a_graph_that_cannot_be_opened_is_named(tmp_path):
+    (tmp_path / "model.onnx").write_bytes(b"damaged")
+    with pytest.raises(InputError, match=r"model\.onnx cannot be opened"):
+        OnnxEngine(tmp_path)
 
 
 def test_a_checkpoint_that_changes_during_conversion_is_not_cached(copy, pretend, monkeypatch):

@@ -49,6 +49,11 @@ def test_a_whole_run_writes_the_model_results_and_ordered_predictions(encoder, t
     assert "| test |" in (out / "README.md").read_text()
 
 
+@pytest.mark.parametrize(("name", "content"), [("a.yaml", "seed: 1\nseed: 2"), ("a.json", '{"seed": 1, "seed": 2}')])
+def test_an_option_that_is_given_twice_in_a_file_is_refused(name, content, write, refusal):
+    assert "'seed' occurs twice" in refusal("train", write(name, content))
+
+
 def test_prediction_needs_no_training_file_and_no_labels(checkpoint, tmp_path):
     assert main(f"--model_name_or_path {checkpoint} --test_file new.txt --do_predict --output_dir out".split()) == 0
     labels = [row["label"] for row in read_lines(tmp_path / "out" / "predictions.jsonl")]
