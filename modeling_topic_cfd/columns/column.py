@@ -17,7 +17,7 @@ from ..tables.table import cell_text
 logger = logging.getLogger(__name__)
 
 DETECTED_LANGUAGE = "detected_language"  # it describes a document, so it counts as a column of the input
-_INVISIBLE = re.compile("[\xad\u200b-\u200f\u2060\ufe0f\ufeff]")
+_NO_PART = re.compile(r"[\xad\u200b-\u200f\u2060\ufe0f\ufeff]|(?<=[^\W\d])\.$")
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,6 @@ class Documents:
 
 
 def folded(value: str) -> str:
-    """The same for the spellings of one name: in any case, width or Unicode form, and with any spacing."""
+    """The same for the spellings of one name: in any case, width or Unicode form, with any spacing or a full stop."""
     plain = unicodedata.normalize("NFKC", html.unescape(value)).casefold().replace("’", "'")
-    return " ".join(_INVISIBLE.sub("", plain).split())
+    return " ".join(_NO_PART.sub("", plain).split())

@@ -3,6 +3,7 @@
 import html
 import logging
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -62,7 +63,7 @@ def by_value(column: Column) -> Column:
     """The spellings of a name are one group, which has the commonest of them."""
     keys, spelling = list(map(folded, column.values)), dict[str, str]()
     for code in np.argsort(-np.bincount(column.codes), kind="stable"):
-        spelling.setdefault(keys[code], html.unescape(column.values[code]))
+        spelling.setdefault(keys[code], unicodedata.normalize("NFC", html.unescape(column.values[code])))
     return _sorted(column.name, column.codes, [spelling[key] if key else EMPTY for key in keys])
 
 

@@ -12,7 +12,8 @@ LONGEST_VALUE = 120
 PROBED_VALUES = 200
 
 _AUTHOR = re.compile(
-    "(reviews?)?(author|user|reviewer|customer|writer|autor|verfasser|kunde|nutzer|投稿者|著者|ユーザー)(id|name|名)?"
+    "(reviews?)?(author|user|reviewer|customer|writer|profile|nick|autor|verfasser|kunde|nutzer"
+    "|投稿者|著者|ユーザー)(id|name|名)?"
 )
 _LANGUAGE = re.compile("language|locale|sprache|言語|^lang|lang$")
 # What reviews are about, or where they are from. The earlier, the more a reader wants to compare them.

@@ -47,6 +47,9 @@ def date_column(documents: Documents) -> Column | None:
     if dated:
         names = listed(column.name for column in rivals or dated)
         documents.say(f"Going without dates: can't tell if {names} is the day of writing. Name it with --date.")
+    elif unread := [one for one in documents.columns.values() if _rank(one.name) == 1 and any(one.values)]:
+        examples = listed(filter(None, unread[0].values), 3)
+        documents.say(f"Going without dates: column {unread[0].name!r} has none that can be read ({examples}).")
     return None
 
 
@@ -61,7 +64,7 @@ def _rank(name: str) -> int | None:
         return None
     if has(_CHANGE):
         return 3
-    return 0 if has(_WRITING) else 1 if all(map(_ITS_OWN.fullmatch, words)) else 2 if has(_CREATION) else 4
+    return 0 if has(_WRITING) else 1 if words and all(map(_ITS_OWN.fullmatch, words)) else 2 if has(_CREATION) else 4
 
 
 def _agree(one: Column, other: Column) -> bool:

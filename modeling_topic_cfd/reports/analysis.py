@@ -12,7 +12,7 @@ from attrs import evolve
 
 from ..columns.authors import cluster_column
 from ..columns.column import Column
-from ..columns.grouping import NO_DATE
+from ..columns.dates import PERIODS, parse_dates
 from ..columns.lookup import named_column
 from ..columns.ratings import names_ratings, rating_column
 from ..columns.suggestions import suggested_groupings, suggested_timeline
@@ -77,8 +77,7 @@ class Analysis:
     def scope(self) -> str:
         """Such as "1,500 reviews in reviews.xlsx, Jan 2025 to Jun 2025"."""
         size = self.ranking.documents if self.ranking else None
-        periods = next(([value for value in by.values if value != NO_DATE] for by in self.groupings if by.period), [])
-        span = " to ".join(dict.fromkeys(map(period_name, periods[:1] + periods[-1:])))
+        span = next((_span(self.detections.columns[by.source], by.period) for by in self.groupings if by.period), "")
         return ", ".join(filter(None, [f"{counted(size, self.noun)} in {self.source}" if size else self.source, span]))
 
     @property
@@ -164,6 +163,14 @@ def period_name(period: str) -> str:
     if match := re.fullmatch(r"(\d{4})-(?:(0[1-9]|1[0-2])|(Q\d))", period):
         return f"{match[3] or calendar.month_abbr[int(match[2])]} {match[1]}"
     return period
+
+
+def _span(column: Column, period: str) -> str:
+    """In months where the dates show them, even if the trends go by longer periods."""
+    dates = parse_dates(column.values)
+    named = PERIODS["month" if period in ("quarter", "year") and "month" in dates.periods else period]
+    days = sorted(filter(None, dates.days))
+    return " to ".join(dict.fromkeys(period_name(named(day)) for day in days[:1] + days[-1:]))
 
 
 def asked_groupings(detections: Detections, by: Sequence[str]) -> list[Column]:

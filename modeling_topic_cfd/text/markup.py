@@ -8,6 +8,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from html.entities import html5
+from unicodedata import is_normalized, normalize
 
 from ..model.spans import Span, trimmed
 from .own_words import own_stretches
@@ -17,7 +18,7 @@ _INLINES = "[abisu]|em|strong|span|font|img|su[bp]|small|big|code|strike|del|ins
 _ATTRIBUTES = r"(?:\s+[\w:-]+\s*=[^<>]{0,2000})?\s*/?"
 BLOCK_TAG = rf"</?(?:{_BLOCKS})(?:\s[^<>]{{0,300}})?/?>|\[/?(?:h[1-6r]|o?list|\*|table|t[rdh]|quote)\]"
 LINK_TARGET = r"\]\((?:https?:|www\.|/|mailto:)[^\s()]{0,2000}(?:\([^\s()]{0,99}\))?(?: \"[^\"]{0,200}\")?\)"
-_CODES = "[bisu]|url|colou?r|size|font|spoiler|strike|code|noparse|center"
+_CODES = "[biu]|(?-i:s)|url|colou?r|size|font|spoiler|strike|code|noparse|center"  # [S] is a size
 OPENING_TAG = (
     rf"<(?:{_INLINES}){_ATTRIBUTES}>|<!(?:--[^>]{{0,2000}}|doctype[^>]{{0,200}})>|\[(?:{_CODES})(?:=[^\[\]]{{0,2000}})?\]"
     rf"|\[img\][^\[\]]{{0,2000}}\[/img\]|!\[[^\[\]]{{0,300}}{LINK_TARGET}"
@@ -26,6 +27,8 @@ CLOSING_TAG = rf"</(?:{_INLINES})>|\[/(?:{_CODES})\]"
 
 _SIGN = re.compile(r"[<>&\[*_~`#\n]|Google")
 _ENTITY = re.compile(r"&(?:amp;){0,2}(#\d{1,7};|#[xX][\da-fA-F]{1,6};|\w{2,31};)")  # exports often escape twice
+# macOS stores accents apart from their letters, and then German passes for Luxembourgish.
+_DECOMPOSED = re.compile(".[\u0300-\u036f\u1160-\u11ff\u3099\u309a]+")
 _BLOCK = re.compile(BLOCK_TAG, re.IGNORECASE)
 _INLINE = re.compile(f"{OPENING_TAG}|{CLOSING_TAG}", re.IGNORECASE)
 # Each leaves what it has as `kept`. Signs inside a word, as in f**k and snake_case, are no emphasis.
@@ -49,11 +52,13 @@ class CleanText:
     def __init__(self, source: str) -> None:
         self.text = source
         self._places: list[Span] | None = None  # of each character in the source
-        if not _SIGN.search(source):
+        if not _SIGN.search(source) and is_normalized("NFC", source):
             return
         edges = [0, *(edge for stretch in own_stretches(source) for edge in stretch), len(source)]
         self._edit((start, end, " ") for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end)
         self._replace(_ENTITY, _character)
+        if not is_normalized("NFC", self.text):
+            self._replace(_DECOMPOSED, lambda letter: normalize("NFC", letter[0]))
         self._replace(_BLOCK, lambda _: " ")
         self._replace(_INLINE, lambda _: "")
         for pattern in _MARKDOWN:

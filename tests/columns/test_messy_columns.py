@@ -16,7 +16,7 @@ def suggested(cells):
 @pytest.mark.parametrize(
     ("usual", "others"),
     [
-        ("Kettle", ["KETTLE", "kettle", "Ｋｅｔｔｌｅ", "Kettle\u200b"]),
+        ("Kettle", ["KETTLE", "kettle.", "Ｋｅｔｔｌｅ", "Kettle\u200b"]),
         ("Café Crème", [unicodedata.normalize("NFD", "Café Crème"), "Café\xa0 crème", "Caf&eacute; Cr&egrave;me"]),
         ("Straße", ["STRASSE"]),
         ("ケトル", ["ｹﾄﾙ"]),

@@ -49,6 +49,11 @@ def test_of_equally_likely_dates_one_is_taken_only_if_they_agree(said):
     assert "can't tell if 'order_date', 'visit_date' is the day of writing. Name it with --date" in said.text
 
 
+def test_dates_that_depend_on_the_day_of_the_export_are_named(said):
+    assert date_column(table({"date": ["2 weeks ago", "a month ago"]})) is None
+    assert "column 'date' has none that can be read ('2 weeks ago'" in said.text
+
+
 def test_the_flag_names_the_dates(tmp_path, rates, refusal, command):
     rows = [detection(row, "Fine.", row % 2, date=day, joined=OLD_DAYS[row]) for row, day in enumerate(DAYS)]
     found = write_output(tmp_path / "found.jsonl", rows)

@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -50,6 +52,13 @@ def test_markup_is_not_read(text):
     assert read(text) == [WISH] == [cleaned(text)]
 
 
+@pytest.mark.parametrize("text", ["Ich hätte mir ein Kabel gewünscht. Größe passt.", "バッグが軽ければ", "좋았을 텐데"])
+def test_accents_that_are_stored_apart_change_nothing(text):
+    apart = unicodedata.normalize("NFD", text)
+    assert (cleaned(apart), identify_language(apart)) == (text, identify_language(text))
+    assert CleanText(apart).in_source((0, len(text))) == (0, len(apart))
+
+
 def test_emphasis_may_span_sentences():
     assert read("**It broke. I wish it hadn&#39;t.** Q&amp;A helped.") == [
         "It broke.",
@@ -61,7 +70,7 @@ def test_emphasis_may_span_sentences():
 @pytest.mark.parametrize(
     "text",
     [
-        *("<sigh> a < b > c <3", "Write to <ann@example.com>", "<a bit small> [sic] [1](2)", "R&D; AT&T &notreal;"),
+        *("<sigh> a < b > c <3", "Write to <ann@example.com>", "<a bit small> [sic] [S] [1](2)", "R&D; AT&T &notreal;"),
         *("A 5* hotel with 4* food", "s**t and f**k, ****", "my_file_name ^_^ a ^_^", "좋아요~~감사~~", "#1 for 2*3*4"),
         *(
             "Sad\n\n>_< really",
