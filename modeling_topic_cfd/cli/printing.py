@@ -71,14 +71,8 @@ def sample(options: asked.SampleOptions) -> None:
     output = options.output or named_after(files[0], ".sample.csv")
     drawn = sample(evolve(options, output=output))
     whole = f" of {counted(drawn.units, 'document')}" if options.unit == "document" else ""
-    command = [
-        "topic-cfd",
-        "rates",
-        *map(str, files),
-        "--sample",
-        str(output),
-        *(["--by", drawn.by] if drawn.by else []),
-    ]
+    grouping = ["--by", drawn.by] if drawn.by else []
+    command = ["topic-cfd", "rates", *map(str, files), "--sample", str(output), *grouping]
     logger.info(
         f"Wrote {counted(len(drawn.lines), 'sentence')}{whole} to {output}. Fill the column 'label' from the top, "
         f"with 1 for {drawn.label} and 0 otherwise. The manual's labelling guide "

@@ -18,8 +18,6 @@ from .named_sets import Source
 from .options import DataArguments
 from .splits import stratified_sample
 
-__all__ = ["Corpus", "DataArguments", "Source", "load_corpus"]
-
 logger = logging.getLogger(__name__)
 
 

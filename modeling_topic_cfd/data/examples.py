@@ -131,10 +131,7 @@ class _SpanColumns:
             for part in ("", "text", "start", "end", "startid", "endid")
             if (index := match_column(table, f"{name}_{part}")) is not None
         }
-
-    @property
-    def indices(self) -> list[int]:
-        return list(self._columns.values())
+        self.indices = list(self._columns.values())
 
     def read(self, row: Row, text: str) -> tuple[Span, Span | None] | None:
         """None for a sentence without span labels."""

@@ -39,8 +39,8 @@ class NamedSet:
     folder: str  # its name under --data_dir and in the cache
     base_url: str  # pinned to a commit where there is one
     files: Mapping[str, RemoteFile]  # by split
-    text_columns: tuple[str, ...]
-    label_column: str | None
+    text_columns: tuple[str, ...] = ()
+    label_column: str | None = None
     read: Callable[[Path], Table] = open_table  # for a set with a layout of its own
 
 
@@ -200,8 +200,6 @@ AMCD_CLUES = NamedSet(
     folder="amcd/clue_words",
     base_url=f"{_AMCD_FILES}/clue_words",
     files=_files(**{language: f"counterfactual_clue_words_{language}.txt" for language in ("en", "de", "jp")}),
-    text_columns=(),
-    label_column=None,
 )
 
 

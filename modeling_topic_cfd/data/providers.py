@@ -1,9 +1,10 @@
 """The three places that examples come from: the user's files, a named set and the Hub."""
 
 import logging
-from abc import ABC, abstractmethod
 from collections.abc import Collection
+from functools import cached_property
 from pathlib import Path
+from typing import Protocol
 
 import datasets
 
@@ -20,28 +21,20 @@ logger = logging.getLogger(__name__)
 _HUB_SPLITS = {"train": ("train",), "validation": ("validation", "valid", "val", "dev"), "test": ("test",)}
 
 
-class Provider(ABC):
+class Provider(Protocol):
     """One data set. Its splits are read on demand, so that prediction never touches training data."""
 
     @property
-    @abstractmethod
     def splits(self) -> Collection[str]: ...
-
-    @abstractmethod
     def source(self, split: str) -> Source: ...
-
-    @abstractmethod
     def read(self, split: str) -> Examples: ...
 
 
-class UserFiles(Provider):
+class UserFiles:
     def __init__(self, args: DataArguments) -> None:
         self._args = args
         self._label_column: str | None = None
-
-    @property
-    def splits(self) -> Collection[str]:
-        return self._args.files
+        self.splits = args.files
 
     def source(self, split: str) -> Source:
         return Source(Path(self._args.files[split]).name)
@@ -54,14 +47,11 @@ class UserFiles(Provider):
         return examples
 
 
-class Named(Provider):
+class Named:
     def __init__(self, named: NamedSet, data_dir: str | None) -> None:
         self._named = named
         self._data_dir = data_dir
-
-    @property
-    def splits(self) -> Collection[str]:
-        return self._named.files
+        self.splits = named.files
 
     def source(self, split: str) -> Source:
         return self._named.source
@@ -72,30 +62,22 @@ class Named(Provider):
         return read_examples(table, named.source.name, split, named.text_columns, named.label_column)
 
 
-class Hub(Provider):
+class Hub:
     def __init__(self, name: str, args: DataArguments) -> None:
         self._name, default_config = HUB_SETS.get(name, (name, None))
         self._config = args.dataset_config_name or default_config
         self._args = args
-        self._loaded: dict[str, datasets.Dataset] | None = None
 
-    @property
+    @cached_property
     def splits(self) -> dict[str, datasets.Dataset]:
-        if self._loaded is None:
-            try:
-                loaded = datasets.load_dataset(self._name, self._config)
-            except Exception as error:  # the Hub, the network and each file format raise their own kinds
-                raise InputError(
-                    f"Could not load data set {self._name!r}: {first_line(error)}.\n"
-                    f"--dataset_name takes {', '.join(KNOWN_NAMES)} or a Hub id, which may need --dataset_config_name."
-                ) from None
-            self._loaded = {
-                split: loaded[alias]
-                for split, aliases in _HUB_SPLITS.items()
-                for alias in reversed(aliases)
-                if alias in loaded
-            }
-        return self._loaded
+        try:
+            loaded = datasets.load_dataset(self._name, self._config)
+        except Exception as error:  # the Hub, the network and each file format raise their own kinds
+            raise InputError(
+                f"Could not load data set {self._name!r}: {first_line(error)}.\n"
+                f"--dataset_name takes {', '.join(KNOWN_NAMES)} or a Hub id, which may need --dataset_config_name."
+            ) from None
+        return {split: loaded[name] for split, names in _HUB_SPLITS.items() for name in names[::-1] if name in loaded}
 
     def source(self, split: str) -> Source:
         if Path(self._name).exists():  # `load_dataset` also takes a local folder

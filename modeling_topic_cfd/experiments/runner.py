@@ -95,8 +95,6 @@ def _run(job: Job, folder: Path) -> str | None:
         return str(error)
     if status < 0:
         return f"its process was ended by signal {-status}, perhaps for lack of memory."
-    return (
-        (folder / LOG_FILE).read_text("utf-8", "replace").strip().rpartition("\n")[2] or "no message."
-        if status
-        else None
-    )
+    if not status:
+        return None
+    return (folder / LOG_FILE).read_text("utf-8", "replace").strip().rpartition("\n")[2] or "no message."

@@ -236,7 +236,10 @@ class Detector:
         best = {}
         for sentence, text, spans in zip(sentences, texts, windows, strict=True):
             start, end = max(spans, key=lambda span: answers[text[slice(*span)]]["probability"])
-            best[sentence] = _shifted(answers[text[start:end]], start)
+            answer = answers[text[start:end]]
+            # Spans are counted from the start of the sentence, not of the window.
+            shifted = {name: (span[0] + start, span[1] + start) for name in SPAN_NAMES if (span := answer.get(name))}
+            best[sentence] = answer | shifted
         return best
 
     def _classify(self, texts: list[str]) -> dict[str, Result]:
@@ -265,10 +268,3 @@ def _documents(texts: Iterable[str]) -> Iterator[Document]:
             raise InputError(f"Row {row} is {text!r:.40}, not a text. Replace missing values with an empty string.")
         if not is_blank(text):
             yield Document(row, text)
-
-
-def _shifted(answer: Result, shift: int) -> Result:
-    """With spans counted from the start of the sentence, not of the window."""
-    if not shift:
-        return answer
-    return answer | {name: (span[0] + shift, span[1] + shift) for name in SPAN_NAMES if (span := answer.get(name))}

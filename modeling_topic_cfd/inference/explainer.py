@@ -17,7 +17,7 @@ from ..model.spans import SPAN_NAMES, Span, decode_spans, span_results, trimmed
 from ..text.markup import CleanText
 from .checkpoint import Checkpoint
 from .decision import Decision
-from .engines.base import TopicCheck
+from .engines.base import TopicCheck, tokenizable
 from .engines.torch_engine import TorchEngine
 
 _BAR_WIDTH = 12
@@ -161,7 +161,7 @@ class Explainer:
     def _checked(self, sentence: str) -> str:
         if not isinstance(sentence, str) or not sentence.strip():
             raise InputError(f"explain() takes one sentence, not {sentence!r:.40}.")
-        text = sentence.encode(errors="replace").decode()
+        text = tokenizable(sentence)
         length = len(self._engine.tokenizer(text, verbose=False)["input_ids"])
         if length > (window := self._engine.model.config.max_input_length):
             raise InputError(f"The text has {length:,} tokens, and the model reads {window}. Explain one sentence.")

@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from itertools import combinations
+from statistics import fmean
 
 import numpy as np
 
@@ -30,11 +31,9 @@ def topic_npmi(topics: Topics, sentences: Sequence[Collection[Hashable]]) -> flo
             return 1.0 if joint else -1.0
         return math.log(joint * len(sentences) ** 2 / (len(first) * len(second))) / -math.log(joint)
 
-    return _mean(
-        _mean(npmi(rows_of[first], rows_of[second]) for first, second in combinations(topic, 2))
-        for topic in topics
-        if len(topic) > 1
-    )
+    pairs = (combinations(topic, 2) for topic in topics if len(topic) > 1)
+    means = [fmean(npmi(rows_of[first], rows_of[second]) for first, second in of_topic) for of_topic in pairs]
+    return fmean(means) if means else 0.0
 
 
 def topic_shares(proportions: np.ndarray) -> np.ndarray:
@@ -51,8 +50,3 @@ def topic_quality(
         "topic_diversity": topic_diversity(topics),
         "topic_npmi": topic_npmi(topics, sentences),
     }
-
-
-def _mean(values: Iterable[float]) -> float:
-    listed = list(values)
-    return sum(listed) / len(listed) if listed else 0.0

@@ -1,7 +1,6 @@
 """Which parameters are trained, and at what rates."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from typing import Any
 
 from torch import nn
@@ -41,16 +40,3 @@ def clipping_groups(model: TopicCausalForSequenceClassification) -> tuple[list[n
         [parameter for name, parameter in named if not name.startswith("topic_model.")],
         [parameter for name, parameter in named if name.startswith("topic_model.")],
     )
-
-
-@contextmanager
-def word_embeddings_frozen(encoder: Any) -> Iterator[None]:
-    """A run touches few rows of the table, but would pay for all in backward, clipping and the optimizer."""
-    trainable = [parameter for parameter in encoder.get_input_embeddings().parameters() if parameter.requires_grad]
-    for parameter in trainable:
-        parameter.requires_grad_(False)
-    try:
-        yield
-    finally:
-        for parameter in trainable:
-            parameter.requires_grad_(True)

@@ -37,7 +37,7 @@ from .debias.masking import with_clues_masked
 from .debias.perturbation import Perturbations
 from .lora import ADAPTER_FILE, LoraAdapters
 from .objective import ELBO_TERM_NAMES, adjusted_cross_entropy, span_loss, warmed_up_gamma
-from .optimization import clipping_groups, parameter_groups, word_embeddings_frozen
+from .optimization import clipping_groups, parameter_groups
 from .peft_models import (
     check_adapters,
     classifier_in,
@@ -268,7 +268,10 @@ class CausalTrainer(TrainerAdapter):
             if trains_embeddings:
                 self.model.get_input_embeddings().weight.requires_grad_(True)
         elif not trains_embeddings:
-            stack.enter_context(word_embeddings_frozen(self.model.backbone))
+            # A run touches few rows of the table, but would pay for all in backward, clipping and the optimizer.
+            for parameter in self.model.get_input_embeddings().parameters():
+                stack.callback(parameter.requires_grad_, parameter.requires_grad)
+                parameter.requires_grad_(False)
         if self.args.device.type == "cpu":
             self._tune_for_cpu(stack)
         if self.model.intervention is not None:
@@ -400,9 +403,8 @@ class CausalTrainer(TrainerAdapter):
         if self._has_plain_logits and isinstance(rows, datasets.Dataset) and output.predictions is not None:
             logits = logits_of(output.predictions)
             rows = rows.with_format(None).select(range(min(len(rows), len(logits))))
-            found = metrics_by_source(rows, logits, output.label_ids) | metrics_of_groups(
-                rows, logits, output.label_ids
-            )
+            found = metrics_by_source(rows, logits, output.label_ids)
+            found |= metrics_of_groups(rows, logits, output.label_ids)
             if self.model.config.span_head and isinstance(output.predictions, tuple):
                 found |= metrics_of_spans(rows, output.predictions[1], self.decode_spans)
             output.metrics.update({f"{metric_key_prefix}_{name}": value for name, value in found.items()})

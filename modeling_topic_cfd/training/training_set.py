@@ -3,7 +3,7 @@
 import logging
 import random
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -133,7 +133,7 @@ def prepare_training_data(
     data = TrainingData(dataset, found, found.class_shares(config.num_labels))
     if found.has_spans != config.span_head:
         logger.warning(_SPAN_MISMATCH[found.has_spans])
-    if config.ask_head and "ask_positions" not in next(_rows(dataset)):
+    if config.ask_head and "ask_positions" not in next(iter(dataset)):
         raise InputError("This model marks wanted things, so its training data needs an `asks` column.")
 
     columns: dict[str, Any] = {}
@@ -177,7 +177,7 @@ def training_statistics(dataset: Any, tokenizer: PreTrainedTokenizerBase) -> Tra
     draw = random.Random(0)
     sampled = set(draw.sample(range(size), min(size, TOPIC_SAMPLE_SIZE)))
     found = TrainingStatistics([], [], [], [], [])
-    for index, row in enumerate(islice(_rows(dataset), size)):
+    for index, row in enumerate(islice(dataset, size)):
         if "input_ids" not in row:
             raise InputError(f"The training data needs `input_ids`, and has {list(row)}. Tokenize it first.")
         found.lengths.append(len(row["input_ids"]))
@@ -192,12 +192,6 @@ def training_statistics(dataset: Any, tokenizer: PreTrainedTokenizerBase) -> Tra
             found.sample_labels.append(label)
     found.positives = draw.sample(found.positives, min(len(found.positives), _POSITIVES_KEPT))
     return found
-
-
-def _rows(dataset: Any) -> Iterator[Mapping[str, Any]]:
-    if hasattr(dataset, "__iter__"):
-        return iter(dataset)
-    return (dataset[index] for index in range(len(dataset)))
 
 
 def _text_of(row: Mapping[str, Any], tokenizer: PreTrainedTokenizerBase) -> str:

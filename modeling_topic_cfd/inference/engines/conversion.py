@@ -7,15 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
 import torch
 from tokenizers import Tokenizer
 
 from ...errors import InputError, first_line
 from ...model.modeling_topic_causal import TopicCausalForSequenceClassification
 from ..checkpoint import Checkpoint
-from ..decision import Decision
-from .base import OUTPUT_NAMES, Engine
+from .base import OUTPUT_NAMES
 from .fidelity import Verdict, judge_exact, judge_int8, probe_sentences
 from .onnx_engine import EXACT_MODEL, INT8_MODEL, SETTINGS_FILE, TOKENIZER_FILE, OnnxEngine
 from .onnx_int8 import quantize
@@ -28,18 +26,19 @@ _OPSET = 20  # the first with GELU as one operator
 def convert(checkpoint: Checkpoint, folder: Path, with_int8: bool = True) -> dict[str, Verdict]:
     """Write the graphs into `folder`, and give each engine's verdict."""
     source = TorchEngine(checkpoint.folder, device="cpu", attention="eager")
-    reference = _probe(source)
+    sentences = probe_sentences()
+    reference = source.logits(sentences)
     try:
         export_onnx(source, folder)
         del source
-        verdicts = {"onnx": judge_exact(reference, _probe(OnnxEngine(folder)))}
+        verdicts = {"onnx": judge_exact(reference, OnnxEngine(folder).logits(sentences))}
     except Exception as error:
         verdicts = {"onnx": _failure("this encoder cannot be exported", error)}
     if verdicts["onnx"].problem or not with_int8:
         return verdicts | {"int8": verdicts["onnx"]}
     try:
         quantize(folder)
-        return verdicts | {"int8": judge_int8(reference, _probe(OnnxEngine(folder, INT8_MODEL)))}
+        return verdicts | {"int8": judge_int8(reference, OnnxEngine(folder, INT8_MODEL).logits(sentences))}
     except Exception as error:
         return verdicts | {"int8": _failure("this encoder cannot be quantised", error)}
 
@@ -84,10 +83,6 @@ def export_onnx(source: TorchEngine, folder: Path) -> None:
         "topic_words": config.topic_word_table,
     }
     (folder / SETTINGS_FILE).write_text(json.dumps(settings, ensure_ascii=False, indent=2), encoding="utf-8")
-
-
-def _probe(engine: Engine) -> np.ndarray:
-    return engine.score(probe_sentences(), Decision())["logits"]
 
 
 def _failure(what: str, error: Exception) -> Verdict:

@@ -11,13 +11,13 @@ from typing import Any
 import datasets
 import torch
 import xxhash
-from huggingface_hub import constants
 from tqdm import tqdm
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from ...data.labels import NO_LABEL
 from ...errors import InputError, first_line
 from ...files import write_atomically
+from ...hub import cache_home
 from ..arguments import CausalTrainingArguments
 
 logger = logging.getLogger(__name__)
@@ -63,7 +63,7 @@ def translated(
         logger.warning(f"{name} was trained on Bible text, and garbles any other. Use the default model for ja.")
     identity = str(Path(name).resolve()) if Path(name).is_dir() else name
     identity += "" if dtype == "auto" else f" in {dtype}"
-    folder = Path(constants.HF_ASSETS_CACHE) / "topic-cfd" / "translations"
+    folder = cache_home("translations")
     folder.mkdir(parents=True, exist_ok=True)
     load = cache(lambda: _Translator(name, source, target, device, dtype))
     files = {

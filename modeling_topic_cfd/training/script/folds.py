@@ -49,16 +49,15 @@ def train_ensemble(
     """Each member is a run of its own in a subfolder. After an interruption the finished ones are kept."""
     args, folder = options.training, Path(options.training.output_dir)
     folds = [on_one_fold(corpus, options.run.num_folds, fold) for fold in range(options.run.num_folds)]
-    overwrite = _begin(folder, settings, options)
+    _begin(folder, settings, options)
     groups = [[f"{pooling}-{fold}" for fold in range(len(folds))] for pooling in options.model.poolings]
     for pooling, names in zip(options.model.poolings, groups, strict=True):
         for name, fold in zip(names, folds, strict=True):
             member = replace(options, model=replace(options.model, pooling=pooling), training=copy(args))
             member.training.output_dir = str(folder / name)
-            member.run = replace(options.run, overwrite_output_dir=overwrite)
-            if is_finished(folder / name) and not overwrite:
-                results = [results_file(folder / name, "eval"), *[folder / name / PREDICTIONS_FILE] * args.do_predict]
-                if all(file.exists() for file in results):
+            if is_finished(folder / name) and not options.run.overwrite_output_dir:
+                lacks_predictions = args.do_predict and not (folder / name / PREDICTIONS_FILE).exists()
+                if results_file(folder / name, "eval").exists() and not lacks_predictions:
                     continue
                 member.model.model_name_or_path, member.training.do_train = str(folder / name), False
             logger.info(f"Ensemble member {name}")
@@ -86,8 +85,7 @@ def stratified_folds(labels: list[int], count: int) -> list[tuple[np.ndarray, np
     return list(StratifiedKFold(count, shuffle=True, random_state=_FOLD_SEED).split(labels, labels))
 
 
-def _begin(folder: Path, settings: dict[str, Any], options: RunOptions) -> bool:
-    """Whether members that are already there are to be replaced."""
+def _begin(folder: Path, settings: dict[str, Any], options: RunOptions) -> None:
     overwrite, marker = options.run.overwrite_output_dir, folder / _UNFINISHED
     protect_finished_model(folder, overwrite)
     if not overwrite and marker.exists() and changed_settings(marker, settings):
@@ -102,7 +100,6 @@ def _begin(folder: Path, settings: dict[str, Any], options: RunOptions) -> bool:
                 for checkpoint in list(folder.glob("*-[0-9]*/checkpoint-[0-9]*")):
                     shutil.rmtree(checkpoint)
             marker.write_text(json.dumps(settings, default=str))
-    return overwrite
 
 
 def _report(folder: Path, groups: list[list[str]], corpus: Corpus, clues: Clues, with_test: bool) -> None:

@@ -57,7 +57,7 @@ class OutputFolder:
         for folder in checkpoints_in(self.path):
             if not resuming or not _is_complete(folder):
                 shutil.rmtree(folder)
-        (self.path / _UNFINISHED).write_text(json.dumps(_as_json(settings), indent=2))
+        (self.path / _UNFINISHED).write_text(json.dumps(settings, indent=2, default=str))
 
     def remove_old_results(self) -> None:
         keep_unless_own(self.path / PREDICTIONS_FILE)
@@ -71,10 +71,8 @@ class OutputFolder:
 
 
 def is_finished(folder: Path) -> bool:
-    has_model = any(
-        any(folder.glob(pattern)) for pattern in ("model*.safetensors", "pytorch_model*.bin", ENSEMBLE_FILE)
-    )
-    return has_model and not (folder / _UNFINISHED).exists()
+    model_files = files_in(folder, ("model*.safetensors", "pytorch_model*.bin", ENSEMBLE_FILE))
+    return bool(model_files) and not (folder / _UNFINISHED).exists()
 
 
 def protect_finished_model(folder: Path, overwrite: bool) -> None:
@@ -85,7 +83,7 @@ def protect_finished_model(folder: Path, overwrite: bool) -> None:
 def changed_settings(marker: Path, settings: dict[str, Any]) -> list[str]:
     """The names of those that the run which wrote `marker` didn't have."""
     earlier = json.loads(marker.read_text()) if marker.exists() else {}
-    return [name for name, value in _as_json(settings).items() if earlier.get(name) != value]
+    return [name for name, value in json.loads(json.dumps(settings, default=str)).items() if earlier.get(name) != value]
 
 
 def _is_complete(checkpoint: Path) -> bool:
@@ -94,7 +92,3 @@ def _is_complete(checkpoint: Path) -> bool:
         return bool(json.loads((checkpoint / STATE_FILE).read_text()))
     except (OSError, ValueError):
         return False
-
-
-def _as_json(settings: dict[str, Any]) -> dict[str, Any]:
-    return json.loads(json.dumps(settings, default=str))
