@@ -4,7 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import xxhash
@@ -12,14 +12,10 @@ import xxhash
 from ..errors import InputError
 from ..hub import SCREEN_FILE
 from .audit import AUDIT_ONE_IN
+from .needs import Checkpoint, Decision, Engine
 from .network import Packed
 from .stored import StoredScreen
 from .topics import LeadingTopics
-
-if TYPE_CHECKING:
-    from ..inference.checkpoint import Checkpoint
-    from ..inference.decision import Decision
-    from ..inference.engines.base import Engine
 
 logger = logging.getLogger(__name__)
 
@@ -37,14 +33,14 @@ class RuledOut(NamedTuple):
 
 
 class Screen:
-    def __init__(self, checkpoint: "Checkpoint", stored: StoredScreen, decision: "Decision") -> None:
+    def __init__(self, checkpoint: Checkpoint, stored: StoredScreen, decision: Decision) -> None:
         self._stored, self._decision = stored, decision
         self._window = checkpoint.config["max_input_length"]
         self._topics = LeadingTopics(checkpoint)
         self.fingerprint = xxhash.xxh3_128_hexdigest(replace(stored, model=checkpoint.fingerprint).as_bytes())
 
     @classmethod
-    def open(cls, checkpoint: "Checkpoint", decision: "Decision", required: bool) -> Self | None:
+    def open(cls, checkpoint: Checkpoint, decision: Decision, required: bool) -> Self | None:
         """None if the checkpoint has no screen that was made for it."""
         path = checkpoint.folder / SCREEN_FILE
         remedy = "Train one with `topic-cfd screen`"
@@ -62,14 +58,14 @@ class Screen:
         logger.warning(outdated)
         return None
 
-    def rule_out(self, sentences: Sequence[Sentence], engine: "Engine") -> dict[Sentence, RuledOut]:
+    def rule_out(self, sentences: Sequence[Sentence], engine: Engine) -> dict[Sentence, RuledOut]:
         ruled_out: dict[Sentence, RuledOut] = {}
         for language, texts in by_language(dict.fromkeys(sentences)).items():
             if language in self._stored.cutoffs:
                 ruled_out |= self._in_one_language(texts, language, engine)
         return ruled_out
 
-    def _in_one_language(self, texts: list[str], language: str, engine: "Engine") -> dict[Sentence, RuledOut]:
+    def _in_one_language(self, texts: list[str], language: str, engine: Engine) -> dict[Sentence, RuledOut]:
         token_ids = engine.tokenize(texts)
         screened = self._stored.probabilities(token_ids, language, self._window)
         # A sentence's chance of reaching a boundary is at most its expected probability over that boundary.

@@ -1,23 +1,19 @@
 """The detector whose answers a screen learns."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from tqdm.auto import tqdm
 
 from ..answers import remembered
 from ..errors import InputError
-
-if TYPE_CHECKING:
-    from ..inference.checkpoint import Checkpoint
-    from ..inference.engines.base import Engine
+from .needs import Checkpoint, Engine
 
 
 class Teacher:
     """Its answers take most of the time, so they are cached and an interrupted run does not ask for them again."""
 
-    def __init__(self, checkpoint: "Checkpoint", engine: "Engine") -> None:
+    def __init__(self, checkpoint: Checkpoint, engine: Engine) -> None:
         self.checkpoint, self.engine = checkpoint, engine
         if (classes := len(checkpoint.label_names)) != 2:
             raise InputError(f"A screen needs a model with two classes, and this one has {classes}.")

@@ -1,14 +1,10 @@
 """The leading topic of a sentence that the encoder never reads, by the checkpoint's topic model in NumPy."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from safetensors import safe_open
 
+from .needs import Checkpoint
 from .network import Packed
-
-if TYPE_CHECKING:
-    from ..inference.checkpoint import Checkpoint
 
 _PREFIX = "topic_model."
 # As in `model/frozen_topics.py`, which needs torch.
@@ -16,7 +12,7 @@ _ITERATIONS, _TINY, _TRACE_OF_PRIOR = 30, 1e-20, 1e-6
 
 
 class LeadingTopics:
-    def __init__(self, checkpoint: "Checkpoint") -> None:
+    def __init__(self, checkpoint: Checkpoint) -> None:
         self._kind = checkpoint.config.get("topic_model")
         self._weights: dict[str, np.ndarray] = {}
         for path in checkpoint.folder.glob("model*.safetensors"):

@@ -1,0 +1,36 @@
+"""What a screen needs of its model. `inference/` supplies these, and imports the screen in turn."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+
+class Checkpoint(Protocol):
+    @property
+    def folder(self) -> Path: ...
+    @property
+    def config(self) -> dict[str, Any]: ...
+    @property
+    def groups(self) -> Sequence[object]: ...
+    @property
+    def fingerprint(self) -> str: ...
+    @property
+    def is_ready(self) -> bool: ...
+    @property
+    def label_names(self) -> list[str]: ...
+    def alone(self, purpose: str) -> object: ...
+
+
+class Decision(Protocol):
+    @property
+    def boundary(self) -> float: ...
+    def probabilities(self, logits: np.ndarray) -> np.ndarray: ...
+
+
+class Engine(Protocol):
+    name: str
+
+    def tokenize(self, texts: Sequence[str]) -> list[list[int]]: ...
+    def logits(self, texts: Sequence[str]) -> np.ndarray: ...
