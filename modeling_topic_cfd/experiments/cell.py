@@ -58,7 +58,7 @@ def run_cell(folder: Path) -> None:
         again = parse_options(as_flags(settings | dict.fromkeys(_FOR_TRAINING) | {"model_name_or_path": str(model)}))
         run_with(again, *load_inputs(again))
 
-    members = [member for member in sorted(model.iterdir()) if results_file(member, "predict").exists()]
+    members = [member for member in sorted(model.glob("*-[0-9]*")) if results_file(member, "predict").exists()]
     libraries = {name: version(name) for name in _LIBRARIES}
     predictions = read_predictions(model)
     result = CellResult(
