@@ -21,7 +21,7 @@ def named_after(source: Path, ending: str) -> Path:
 
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
 
 
 def write_atomically(path: Path, content: bytes) -> None:
