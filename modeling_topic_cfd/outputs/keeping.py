@@ -35,7 +35,7 @@ def replacing(path: Path) -> Iterator[None]:
     yield
     with suppress(OSError):  # which costs one needless copy
         (path.parent / DIGESTS).mkdir(exist_ok=True)
-        write_atomically(path.parent / DIGESTS / path.name, file_digest(path).encode())
+        write_atomically(_digest_path(path), file_digest(path).encode())
 
 
 def keep_unless_own(path: Path) -> None:
@@ -43,7 +43,7 @@ def keep_unless_own(path: Path) -> None:
         return
     digest = file_digest(path)
     with suppress(OSError):
-        if (path.parent / DIGESTS / path.name).read_bytes() == digest.encode():
+        if _digest_path(path).read_bytes() == digest.encode():
             return
     folder = path.parent / KEPT / f"{date.fromtimestamp(path.stat().st_mtime)}-{digest[:8]}"
     folder.mkdir(parents=True, exist_ok=True)
@@ -57,3 +57,8 @@ def unwritable(path: Path, error: OSError) -> InputError:
     is_held = isinstance(error, PermissionError) and path.is_file()
     fix = "If it is open in Excel or another program, close it." if is_held else "Put that right, or name another."
     return InputError(f"{path} can't be written: {error.strerror or error}. {fix}")
+
+
+def _digest_path(path: Path) -> Path:
+    """With an ending of its own, so that no search for outputs finds it."""
+    return path.parent / DIGESTS / f"{path.name}.digest"
