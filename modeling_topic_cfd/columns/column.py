@@ -70,11 +70,11 @@ class Documents:
     date_name: str | None  # as the user gave it
     _said: set[str]
 
-    def say(self, message: str) -> None:
+    def say(self, message: str, level: int = logging.INFO) -> None:
         """What a column is taken for, once however often it is looked up."""
         if message not in self._said:
             self._said.add(message)
-            logger.info(as_called(message))
+            logger.log(level, as_called(message))
 
 
 def folded(value: str) -> str:

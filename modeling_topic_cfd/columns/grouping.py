@@ -1,10 +1,10 @@
 """Documents in groups: by the values of a column, by periods, or by languages."""
 
 import html
-import logging
 import re
 import unicodedata
 from collections.abc import Sequence
+from logging import WARNING
 
 import numpy as np
 
@@ -15,8 +15,6 @@ from .dates import PERIODS, Dates, has_uncertain_year, parse_dates
 from .lookup import LANGUAGE, find_column, named_column
 from .meaning import PROBED_VALUES, names_versions
 from .timeline import date_column
-
-logger = logging.getLogger(__name__)
 
 EMPTY, NO_DATE, OTHER = "(empty)", "(no date)", "(other)"
 FEW_VALUES = 30
@@ -56,7 +54,7 @@ def group_by(documents: Documents, wanted: str) -> Column:
             f"Column {column.name!r} shows no {period} ({listed(column.values, 3)}). "
             f"Use --by {column.name}:{dates.finest}."
         )
-    return _by_period(column, dates, period)
+    return _by_period(documents, column, dates, period)
 
 
 def by_value(column: Column) -> Column:
@@ -79,37 +77,38 @@ def several_detected_languages(documents: Documents) -> Column | None:
     return languages if languages and languages.name == DETECTED_LANGUAGE else None
 
 
-def by_fitting_period(column: Column) -> Column:
+def by_fitting_period(documents: Documents, column: Column) -> Column:
     dates = parse_dates(column.values)
     if dates.is_ambiguous:
-        logger.warning(
-            f"Column {column.name!r} doesn't show whether day or month comes first: only its years are used."
+        documents.say(
+            f"Column {column.name!r} doesn't show whether day or month comes first: only its years are used.", WARNING
         )
     days = set(filter(None, dates.days))
     most = min(FEW_VALUES, max(4, len(column.codes) // _LEAST_MEAN_DOCUMENTS))
     counts = {period: len(set(map(PERIODS[period], days))) for period in dates.periods}
     too_fine = ("day", "week") if counts.get("month", 0) >= _LEAST_MONTHS else ()
     fitting = (period for period, count in counts.items() if count <= most and period not in too_fine)
-    return _by_period(column, dates, next(fitting, "year"))
+    return _by_period(documents, column, dates, next(fitting, "year"))
 
 
-def _by_period(column: Column, dates: Dates, period: str) -> Column:
-    _say_how_years_are_read(column, dates)
+def _by_period(documents: Documents, column: Column, dates: Dates, period: str) -> Column:
+    _say_how_years_are_read(documents, column, dates)
     names = {day: PERIODS[period](day) if day else NO_DATE for day in set(dates.days)}
     unread = [code for code, day in enumerate(dates.days) if day is None and column.values[code]]
     if unread:
-        documents = counted(int(np.isin(column.codes, unread).sum()), "document")
+        count = counted(int(np.isin(column.codes, unread).sum()), "document")
         examples = listed((column.values[code] for code in unread), 3)
-        logger.warning(f"Column {column.name!r} has no readable date for {documents} ({examples}): see {NO_DATE}.")
+        documents.say(f"Column {column.name!r} has no readable date for {count} ({examples}): see {NO_DATE}.", WARNING)
     return _sorted(f"{column.name}:{period}", column.codes, [names[day] for day in dates.days], period)
 
 
-def _say_how_years_are_read(column: Column, dates: Dates) -> None:
+def _say_how_years_are_read(documents: Documents, column: Column, dates: Dates) -> None:
     for value, day in zip(column.values[:PROBED_VALUES], dates.days, strict=False):
         if day and has_uncertain_year(value):
-            logger.warning(
+            documents.say(
                 f"Column {column.name!r} has two digits that may be the year or the day: {listed([value])} is read "
-                f"as {PERIODS[dates.finest](day)}. If that is wrong, write the dates as 2024-03-31."
+                f"as {PERIODS[dates.finest](day)}. If that is wrong, write the dates as 2024-03-31.",
+                WARNING,
             )
             return
 

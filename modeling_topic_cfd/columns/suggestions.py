@@ -35,7 +35,7 @@ def suggested_groupings(documents: Documents, cluster: Column | None, rating: Co
 
 def suggested_timeline(documents: Documents) -> Column | None:
     """When the documents were written, in periods that suit their number."""
-    periods = (column := date_column(documents)) and by_fitting_period(column)
+    periods = (column := date_column(documents)) and by_fitting_period(documents, column)
     return periods if periods and len(periods.values) > 1 else None
 
 

@@ -77,7 +77,7 @@ class Analysis:
     def scope(self) -> str:
         """Such as "1,500 reviews in reviews.xlsx, Jan 2025 to Jun 2025"."""
         size = self.ranking.documents if self.ranking else None
-        span = next((_span(self.detections.columns[by.source], by.period) for by in self.groupings if by.period), "")
+        span = next((_span(self.detections.columns[by.source]) for by in self.groupings if by.period), "")
         return ", ".join(filter(None, [f"{counted(size, self.noun)} in {self.source}" if size else self.source, span]))
 
     @property
@@ -165,11 +165,12 @@ def period_name(period: str) -> str:
     return period
 
 
-def _span(column: Column, period: str) -> str:
-    """In months where the dates show them, even if the trends go by longer periods."""
+def _span(column: Column) -> str:
+    """In months, whatever the period of the trends, unless the dates show none or lie in one."""
     dates = parse_dates(column.values)
-    named = PERIODS["month" if period in ("quarter", "year") and "month" in dates.periods else period]
     days = sorted(filter(None, dates.days))
+    has_months = "month" in dates.periods and len(set(map(PERIODS["month"], days))) > 1
+    named = PERIODS["month" if has_months else dates.finest]
     return " to ".join(dict.fromkeys(period_name(named(day)) for day in days[:1] + days[-1:]))
 
 

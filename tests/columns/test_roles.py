@@ -54,6 +54,13 @@ def test_dates_that_depend_on_the_day_of_the_export_are_named(said):
     assert "column 'date' has none that can be read ('2 weeks ago'" in said.text
 
 
+def test_the_page_spans_the_real_dates_and_a_placeholder_is_named_once(tmp_path, command):
+    days = ["1970-01-01", *DAYS[:3] * 4]
+    found = write_output(tmp_path / "found.jsonl", [detection(row, "Ok.", 0, date=day) for row, day in enumerate(days)])
+    assert command("report", found).err.count("no readable date for 1 document ('1970-01-01')") == 1
+    assert ", Jan 2024 to Mar 2024<" in (tmp_path / "found.html").read_text("utf-8")
+
+
 def test_the_flag_names_the_dates(tmp_path, rates, refusal, command):
     rows = [detection(row, "Fine.", row % 2, date=day, joined=OLD_DAYS[row]) for row, day in enumerate(DAYS)]
     found = write_output(tmp_path / "found.jsonl", rows)
