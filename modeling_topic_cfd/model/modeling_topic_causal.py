@@ -358,14 +358,12 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
 
     def push_to_hub(self, repo_id: str, *args: Any, **kwargs: Any) -> Any:
         """As for any model, but `private=True` refuses a repository that exists and is public."""
-        hub = import_module("huggingface_hub").HfApi(token=kwargs.get("token"))
-        if kwargs.get("private"):
-            name = hub.create_repo(repo_id, private=True, exist_ok=True).repo_id
-            if not hub.model_info(name).private:
-                raise ValueError(f"{name} exists and is public. Make it private in its settings, or name another.")
+        _check_privacy(repo_id, kwargs)
         return super().push_to_hub(repo_id, *args, **kwargs)
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
+        if kwargs.get("push_to_hub"):
+            _check_privacy(kwargs.get("repo_id", Path(save_directory).name), kwargs)
         # Transformers would write one Auto class only, and may point a copy's entries at the original repository.
         model_entry = f"{Path(__file__).stem}.{TopicCausalForSequenceClassification.__name__}"
         self.config.auto_map = {"AutoModel": model_entry, "AutoModelForSequenceClassification": model_entry}
@@ -377,6 +375,14 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
         # safetensors lets only the owner read them, whatever the umask.
         for weights in Path(save_directory).glob("model*.safetensors") if kwargs.get("is_main_process", True) else ():
             shutil.copymode(weights.with_name("config.json"), weights)
+
+
+def _check_privacy(repo_id: str, options: dict[str, Any]) -> None:
+    if options.get("private"):
+        hub = import_module("huggingface_hub").HfApi(token=options.get("token"))
+        name = hub.create_repo(repo_id, private=True, exist_ok=True).repo_id
+        if not hub.model_info(name).private:
+            raise ValueError(f"{name} exists and is public. Make it private in its settings, or name another.")
 
 
 def _is_ready_detector(name: object) -> bool:

@@ -20,7 +20,8 @@ from transformers.utils import PushInProgress
 from ..hub import checkpoint_files, upload_copies
 
 PICKLED_ARGUMENTS = TRAINING_ARGS_NAME
-_PUSHED = ("LICENSE*", "*_results.json", "training_args.json", "trainer_state.json", "runs/**/*tfevents*")
+_RESULTS = (f"{split}_results.json" for split in ("train", "eval", "predict", "test", "all"))
+_PUSHED = ("LICENSE*", *_RESULTS, "training_args.json", "trainer_state.json", "runs/**/*tfevents*")
 _FOR_RESUMING = ("*.pt", "*.pth", "*.safetensors", "perturbation.json")
 
 StateDict = dict[str, torch.Tensor]

@@ -22,7 +22,7 @@ PUSH = """
     encoder = sys.argv[1]
     options = {"push_to_hub": True, "hub_model_id": "tests/trainer", "save_strategy": "epoch"}
     trainer = new_trainer(encoder, "trainer", **options)
-    for name in ("predictions.jsonl", "report.html", "tokenized.json", "my_script.py"):
+    for name in ("predictions.jsonl", "report.html", "tokenized.json", "my_script.py", *sys.argv[2:]):
         Path("trainer", name).write_text("the user's text")
     trainer.train()
     trainer.evaluate(corpus(12, seed=1))
@@ -48,6 +48,8 @@ PUSH = """
         trainer.push_to_hub(private=True)
     with pytest.raises(ValueError, match="exists and is public"):
         trainer.model.push_to_hub("tests/model", private=True)
+    with pytest.raises(ValueError, match="exists and is public"):
+        trainer.model.save_pretrained("saved", push_to_hub=True, repo_id="tests/model", private=True)
     resumable = options | {"hub_model_id": "tests/resumable", "hub_strategy": "checkpoint", "num_train_epochs": 1}
     new_trainer(encoder, "resumable", **resumable).train()
     new_trainer(encoder, "other", hub_model_id="tests/private").push_to_hub(private=True)
@@ -58,6 +60,7 @@ PUSH = """
     onnx = "export --model script --format onnx --push-to-hub".split()
     assert [command([*onnx, name]) for name in ("tests/exported", "tests/onnx")] == [2, 0]
 """
+LOOKALIKES = ["survey_results.json", "vocab.csv", "churn.model", "model_of_client.safetensors"]
 LOAD = """
     import json
     from transformers import AutoModel, pipeline
@@ -77,7 +80,9 @@ def pushed(encoder, tmp_path_factory):
     with fake_hub() as hub:
         options = {"HF_ENDPOINT": hub.url, "HF_TOKEN": "dummy", "HF_HUB_OFFLINE": "0", "HF_HUB_DISABLE_XET": "1"}
         options |= {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HOME": str(folder / "home"), "cwd": folder}
-        python_without([], PUSH, encoder, PYTHONPATH=os.pathsep.join(map(str, [TESTS, TESTS.parent])), **options)
+        python_without(
+            [], PUSH, encoder, *LOOKALIKES, PYTHONPATH=os.pathsep.join(map(str, [TESTS, TESTS.parent])), **options
+        )
         loaded = json.loads(python_without(["modeling_topic_cfd"], LOAD, SENTENCES[0], **options))
     return folder, hub, loaded
 
@@ -108,6 +113,7 @@ def test_the_card_is_pushed_and_users_text_is_not(pushed):
     assert {"predict_results.json", "training_args.json"} <= files.keys()
     seen = pushed[1].sampled["tests/script"] | pushed[1].sampled["tests/trainer"]
     assert not {"predictions.jsonl", "report.html", "tokenized.json", "my_script.py", "training_args.bin"} & seen
+    assert not seen.intersection(LOOKALIKES)
     card = ModelCard(pushed[1].commits["tests/trainer"][-1]["README.md"].decode())
     assert (card.data.license, len(card.data.eval_results)) == ("mit", 5)
     assert 'model="tests/trainer"' in card.text
