@@ -64,6 +64,7 @@ class Detections(Documents):
         self.date_name, self.is_masked, self._said = date_name, mask, set()
         self.paths = output_paths(found)
         self.path = self.paths[0]
+        self.mismatches: list[str] = []  # between several outputs, in words for readers
         self._outputs: list[_Output] = []
         table = self._read([found] if isinstance(found, Frame) else [*self.paths], table)
         # The user may have sorted the file.
@@ -213,7 +214,9 @@ class Detections(Documents):
             raise InputError(f"{self.name} have different labels. Name outputs of one model.")
         for field in ("model", "threshold", "class_prior"):
             if any(getattr(summary, field) != getattr(first, field) for summary in summaries):
-                logger.warning(f"{self.name} differ in their {field.replace('_', ' ')}, which moves their rates apart.")
+                what = field.replace("_", " ")
+                self.mismatches.append(f"{self.name} differ in their {what}, which moves their rates apart.")
+                logger.warning(self.mismatches[-1])
         return joined_summary(summaries) if len(summaries) == len(self._outputs) else None
 
     def _is_labelled(self, label: str) -> np.ndarray:

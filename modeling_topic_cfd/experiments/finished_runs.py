@@ -10,7 +10,7 @@ from typing import Any, NotRequired, TypedDict
 import numpy as np
 
 from ..evaluation.run_folder import probabilities_of
-from ..files import write_atomically
+from ..files import file_digest, write_atomically
 
 JOB_FILE = "job.json"
 LOCK_FILE = ".lock"
@@ -47,6 +47,7 @@ class CellResult(TypedDict):
     scores: dict[str, Any]
     members: dict[str, dict[str, Any]]  # the scores of an ensemble's members
     outcomes: dict[str, Outcomes]  # by test set
+    file_digests: NotRequired[dict[str, str]]  # of the data files, by the option that names them
     precision: NotRequired[str]  # of the encoder in training
     group_outcomes: NotRequired[dict[str, Outcomes]]  # of a planted test, by group
     probabilities: NotRequired[dict[str, str]]  # of a single fold, by test set and in the order of the outcomes
@@ -59,6 +60,12 @@ def read_job(folder: Path) -> Job:
 def read_result(folder: Path) -> CellResult | None:
     """None while the cell is unfinished."""
     return json.loads((folder / RESULT_FILE).read_text("utf-8")) if (folder / RESULT_FILE).exists() else None
+
+
+def file_digests(settings: dict[str, Any]) -> dict[str, str]:
+    """Of those data files that are here. Results can be read without them."""
+    files = {name: Path(str(value)).expanduser() for name, value in settings.items() if name.endswith("_file")}
+    return {name: file_digest(file) for name, file in files.items() if file.is_file()}
 
 
 def write_json(path: Path, content: Any) -> None:

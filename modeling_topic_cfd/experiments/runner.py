@@ -20,6 +20,7 @@ from .finished_runs import (
     MODEL_FOLDER,
     RESULT_FILE,
     Job,
+    file_digests,
     read_job,
     read_result,
     write_json,
@@ -76,6 +77,12 @@ def _check(cell: Cell, job: Job, folder: Path) -> None:
         raise InputError(
             f"{folder} was run with other settings. Delete it, rename the system, or name another --output."
         )
+    then = result.get("file_digests", {}) if result else {}
+    for name, digest in file_digests({name: cell.settings[name] for name in then}).items():
+        if digest != then[name]:
+            raise InputError(
+                f"{cell.settings[name]} has changed since {folder} was run. Delete that, or name another --output."
+            )
 
 
 def _run(job: Job, folder: Path) -> str | None:

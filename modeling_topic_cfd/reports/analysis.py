@@ -146,8 +146,8 @@ class Analysis:
             facts["Languages"] = listed_languages(summary.languages)
         if summary.audit:
             facts["Screen"] = str(summary.audit)
-        if summary.warnings:
-            facts["Caution"] = " ".join(summary.warnings)
+        if cautions := [*self.detections.mismatches, *summary.warnings]:
+            facts["Caution"] = " ".join(cautions)
         if summary.threshold is not None:
             facts["Threshold"] = f"A sentence counts if the detector is at least {100 * summary.threshold:g}% sure."
         if summary.class_prior and len(summary.class_prior) == 2:

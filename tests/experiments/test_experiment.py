@@ -94,6 +94,13 @@ def test_the_result_files_alone_are_enough_to_carry_on_elsewhere(started):
     assert (Path("moved/results.csv").read_text(), "mcc_p" in whole, started[2:]) == (whole, True, [started[1]])
 
 
+def test_results_of_other_data_are_never_passed_off_as_those_of_this(started, capsys):
+    assert experiment("systems: [tfidf]\nseeds: [1]") == 0
+    corpus(48, seed=2).remove_columns("subject").to_csv("train.csv")
+    assert experiment("systems: [tfidf]\nseeds: [1, 2]") == 2
+    assert "train.csv has changed since" in capsys.readouterr().err
+
+
 def table():
     return {row["system"]: row for row in json.loads(Path("out-grid/results.json").read_text())["rows"]}
 

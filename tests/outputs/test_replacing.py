@@ -33,7 +33,7 @@ def arguments(checkpoint, tmp_path, monkeypatch):
 
 
 def kept():
-    return {file.name: file.read_bytes() for file in Path().glob("_replaced/*/*")}
+    return {file.name: file.read_bytes() for file in Path().glob("_replaced/**/*") if file.is_file()}
 
 
 @pytest.mark.parametrize(("name", "output"), OUTPUTS)
@@ -70,8 +70,10 @@ def test_training_keeps_the_files_of_a_folder_that_it_is_new_to(arguments):
     mine = {"README.md": b"My project", "config.json": b"{}", "spans.py": b"pass", "eval_results.json": b"[]"}
     for name, content in mine.items():
         Path(name).write_bytes(content)
+    Path("checkpoint-5").mkdir()
+    Path("checkpoint-5/model.safetensors").write_text("weights")
     OutputFolder(".").begin({}, resuming=False)
-    assert kept() == mine
+    assert kept() == mine | {"model.safetensors": b"weights"}
 
 
 @pytest.mark.parametrize("name", ["detect", "rates"])

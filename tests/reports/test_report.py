@@ -178,3 +178,9 @@ def test_what_detect_writes_becomes_a_report_and_the_same_rates_in_every_format(
     command("report", tmp_path / "found.parquet")
     groupings = re.findall("<h3>By (.*?)</h3>", (tmp_path / "found.html").read_text("utf-8"))
     assert groupings == ["product", "language", "stars", "month"] * 2
+
+
+def test_readers_are_told_when_outputs_were_detected_differently(command, tmp_path):
+    files = [write_output(tmp_path / f"{seed}.jsonl", reviews(20, seed), threshold=seed / 10) for seed in (3, 5)]
+    command("report", *files, "--no-wishes", "--output", tmp_path / "page.html")
+    assert "differ in their threshold" in (tmp_path / "page.html").read_text("utf-8")

@@ -18,6 +18,7 @@ from ...data.labels import NO_LABEL
 from ...errors import InputError, first_line
 from ...files import write_atomically
 from ...hub import cache_home
+from ...inference.cache import fingerprint
 from ..arguments import CausalTrainingArguments
 
 logger = logging.getLogger(__name__)
@@ -61,7 +62,7 @@ def translated(
     name = model or _DEFAULT_MODELS.get((source, target), f"Helsinki-NLP/opus-mt-{source}-{target}")
     if name in _BIBLE_MODELS:
         logger.warning(f"{name} was trained on Bible text, and garbles any other. Use the default model for ja.")
-    identity = str(Path(name).resolve()) if Path(name).is_dir() else name
+    identity = fingerprint(Path(name)) + str(Path(name).resolve()) if Path(name).is_dir() else name
     identity += "" if dtype == "auto" else f" in {dtype}"
     folder = cache_home("translations")
     folder.mkdir(parents=True, exist_ok=True)

@@ -1,7 +1,10 @@
 """Guarding --output_dir: a finished model is never replaced unasked, and an unfinished run carries on."""
 
 import json
+import logging
 import shutil
+import tempfile
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +13,9 @@ from ...evaluation.run_folder import PREDICTIONS_FILE, SPLITS, STATE_FILE, check
 from ...hub import CHECKPOINT_FILES, files_in
 from ...model import ensemble_file
 from ...model.ensemble_file import ENSEMBLE_FILE
-from ...outputs.keeping import keep_unless_own
+from ...outputs.keeping import KEPT, keep_unless_own
+
+logger = logging.getLogger(__name__)
 
 # Trainer uploads no file whose name starts with an underscore.
 _UNFINISHED = "_unfinished_run.json"
@@ -54,6 +59,10 @@ class OutputFolder:
             code = [file.name for file in Path(ensemble_file.__file__).parent.glob("[!_]*.py")]
             for file in files_in(self.path, [*CHECKPOINT_FILES, *code, *_RUN_FILES]):
                 keep_unless_own(file)
+            for folder in filterfalse(_is_complete, checkpoints_in(self.path)):
+                (self.path / KEPT).mkdir(exist_ok=True)
+                kept = folder.rename(Path(tempfile.mkdtemp(dir=self.path / KEPT), folder.name))
+                logger.warning(f"{folder} is no checkpoint of this run, so it is kept as {kept}.")
         for folder in checkpoints_in(self.path):
             if not resuming or not _is_complete(folder):
                 shutil.rmtree(folder)

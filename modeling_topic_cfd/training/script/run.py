@@ -17,8 +17,10 @@ from ...data.corpus import Corpus, load_corpus
 from ...data.planted import with_planted_bias
 from ...errors import InputError
 from ...evaluation.predictions import report_predictions
+from ...evaluation.run_folder import results_file
 from ...model.label_prior import prior_distribution
 from ...model.spans import SPAN_NAMES, span_results
+from ...outputs.keeping import replacing
 from ...topics.vocabulary import TopicCorpus
 from ..tokenization import tokenized
 from ..trainer import CausalTrainer
@@ -220,4 +222,6 @@ def _predict(trainer: CausalTrainer, corpus: Corpus, clues: Clues) -> None:
 
 def _report(trainer: CausalTrainer, split: str, metrics: dict[str, float]) -> None:
     trainer.log_metrics(split, metrics)
-    trainer.save_metrics(split, metrics)
+    if trainer.is_world_process_zero():
+        with replacing(results_file(Path(trainer.args.output_dir), split)):
+            trainer.save_metrics(split, metrics)
