@@ -27,7 +27,7 @@ def pytest_unconfigure():
     shutil.rmtree(HOME, ignore_errors=True)
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def users_hub_cache():
     """The variables with which another process downloads a real encoder once, and finds it again in later runs."""
     if USERS_ENVIRONMENT.get("HF_HUB_OFFLINE") == "1":

@@ -125,8 +125,8 @@ def export(options: asked.ExportOptions) -> None:
 def download(options: asked.DownloadOptions) -> None:
     from ..commands.download import download
 
-    logger.info(f"The models are ready. For a machine without a network, copy {download(options)} to it.")
+    logger.info(f"The models are ready in {download(options)}. The variable HF_HOME names that folder.")
 
 
 COMMANDS: list[Callable[[Any], None]] = [analyze, detect, wishes, rates, sample, report]
-COMMANDS += [explain, experiment, screen, export, download]
+COMMANDS += [download, explain, experiment, screen, export]

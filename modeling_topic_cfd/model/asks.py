@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 from .spans import Span, is_word_boundary, trimmed
 
-ASK_LABELS = ("no-ask", "ask")
 PRODUCT, REGRET, PRAISE, OTHER = KINDS = ("product", "regret", "praise", "other")
 WISH, REQUEST, LACK = FORMS = ("wish", "request", "lack")
 # Only a change to the product has several forms.

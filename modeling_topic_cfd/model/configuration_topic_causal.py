@@ -4,12 +4,12 @@ from typing import Any, ClassVar
 
 from transformers import AutoConfig, PretrainedConfig
 
-from .asks import ASK_LABELS
 from .label_prior import prior_distribution
 from .versions import BaseConfig, readable_encoder_settings
 
 FORMAT_VERSION = 3
 COUNTERFACTUAL_LABELS = ("not-counterfactual", "counterfactual")
+ASK_LABELS = ("no-ask", "ask")
 TOPIC_MODELS = ("neural", "lda", "pfa", "none")
 POOLINGS = ("cls", "gru", "lstm_gru", "last3", "last3_pooler")
 TOPIC_DECODERS = ("frequency", "relu")

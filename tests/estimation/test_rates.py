@@ -57,7 +57,7 @@ def test_an_incomplete_output_gives_no_rates_but_still_a_report(keep, stated, re
     found = write_output(tmp_path / "found.jsonl", list(filter(keep, reviews())), **stated)
     assert reason in refusal("rates", found)
     assert reason in refusal("sample", found)
-    assert reason in command("report", found).err
+    assert reason in command("report", found, "--no-wishes").err
     page = (tmp_path / "found.html").read_text("utf-8")
     assert reason in page and "95%" not in page.partition("<body>")[2].partition("What they are about")[0]
     assert "I wish the battery" in page and "sentences in topic 1" in page

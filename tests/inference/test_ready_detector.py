@@ -29,11 +29,12 @@ def test_the_shipped_weights_are_whole_in_float16_and_under_the_terms_of_their_c
     assert {tensor.dtype for tensor in load_file(weights).values()} == {torch.float16}
     assert settings["format_version"] <= adapter.FORMAT_VERSION
     config = TopicCausalConfig.from_dict(settings["config"])
-    assert config.span_head
+    assert (config.span_head, config.ask_head) == (name in (ready.DEFAULT, ready.LARGE), name == ready.READER)
     card = ModelCard.load(ready.FOLDERS[name] / ready.CARD_FILE).data
     assert (config.origin["detector"], config.origin["license"]) == (name, card.license)
     assert card.base_model == settings["encoder"]["name"]
-    assert {result.dataset_name for result in card.eval_results} >= {"amcd-en", "semeval2020"}
+    if config.span_head:
+        assert {result.dataset_name for result in card.eval_results} >= {"amcd-en", "semeval2020"}
 
 
 @pytest.fixture(scope="module")
@@ -147,7 +148,7 @@ def test_a_changed_file_is_refused_and_nothing_is_cached(hub_copy, file, message
 
 def test_a_failed_download_and_a_newer_format_are_explained(hub_copy):
     shutil.rmtree(hub_copy)
-    with pytest.raises(InputError, match="tests/encoder, cannot be downloaded"):
+    with pytest.raises(InputError, match="tests/encoder cannot be downloaded"):
         Detector()
     settings = Path("packed/detector.json")
     settings.write_text(json.dumps(json.loads(settings.read_text()) | {"format_version": 99}))

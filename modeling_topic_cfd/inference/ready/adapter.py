@@ -98,7 +98,7 @@ def _verified_encoder(encoder: dict[str, Any]) -> Path:
         except Exception as error:  # The client raises its own errors and the network library's.
             raise InputError(
                 f"The encoder {encoder['name']} cannot be downloaded: {first_line(error)}.\n"
-                "Connect once, or run `topic-cfd download` on another machine and copy the folder that it names."
+                "Connect once, or run `HF_HOME=DIR topic-cfd download` elsewhere, copy DIR here and set HF_HOME to it."
             ) from error
         if _sha256(path) != expected:
             raise InputError(
