@@ -1,9 +1,10 @@
 """Why a sentence got its label, and how that looks in a terminal, a browser and a notebook."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import resources
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 from typing import Any, NamedTuple
 
 import jinja2
@@ -23,6 +24,8 @@ from .engines.torch_engine import TorchEngine
 _BAR_WIDTH = 12
 # Smaller changes than this are not drawn at full strength, even if they are the sentence's largest.
 _LEAST_FULL_CHANGE = 0.1
+_LEAST_SHOWN_CHANGE = 0.02
+_DRAWS = 48  # of words to hide, each of which is also tried the other way round
 
 _TOPICS_SHOWN = 3
 _WORDS_PER_TOPIC = 8
@@ -54,6 +57,8 @@ class Explanation:
     words: list[Word]
     antecedent: dict[str, Any] | None = None
     consequent: dict[str, Any] | None = None
+    # Only where no word matters alone: each one's mean change when about half of the others are hidden too.
+    mean_changes: Sequence[float] = ()
 
     def to_html(self) -> str:
         """A whole page that needs no other file."""
@@ -70,7 +75,16 @@ class Explanation:
         for word, attention, change in self._scaled_words:
             bars = [("█" * round(abs(share) * _BAR_WIDTH)).ljust(_BAR_WIDTH) for share in (attention, change)]
             lines.append(f"{word.attention:5.1%} {bars[0]}  {word.change_if_hidden:+.3f} {bars[1]}  {word.text}")
-        return "\n".join(map(printable, lines))
+        return "\n".join(map(printable, [*lines, *(["", self._why_no_change] if self._why_no_change else [])]))
+
+    @property
+    def _why_no_change(self) -> str:
+        if not self.mean_changes:
+            return ""
+        return (
+            "No single word decides: with any one hidden, the rest give nearly the same probability. "
+            "So each word's change is its mean when about half of the others are hidden too."
+        )
 
     @property
     def _spans(self) -> dict[str, dict[str, Any]]:
@@ -78,15 +92,25 @@ class Explanation:
 
     @property
     def _scaled_words(self) -> list[tuple[Word, float, float]]:
-        """Each word with its attention and its change, as shares of the largest."""
+        """Each word with the change that is shown, and then its attention and that change as shares of the largest."""
         attention = max(word.attention for word in self.words) or 1
-        change = max(_LEAST_FULL_CHANGE, *(abs(word.change_if_hidden) for word in self.words))
-        return [(word, word.attention / attention, word.change_if_hidden / change) for word in self.words]
+        changes = self.mean_changes or [word.change_if_hidden for word in self.words]
+        largest = max(_LEAST_FULL_CHANGE, *map(abs, changes))
+        return [
+            (word._replace(change_if_hidden=own), word.attention / attention, own / largest)
+            for word, own in zip(self.words, changes, strict=True)
+        ]
 
     def _render(self, whole_page: bool) -> str:
         source = resources.files(__package__).joinpath("explanation.html.jinja").read_text("utf-8")
         template = jinja2.Template(source, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
-        return template.render(it=self, spans=self._spans, words=self._scaled_words, whole_page=whole_page)
+        return template.render(
+            it=self,
+            spans=self._spans,
+            words=self._scaled_words,
+            why_no_change=self._why_no_change,
+            whole_page=whole_page,
+        )
 
 
 class Explainer:
@@ -134,13 +158,13 @@ class Explainer:
         clean = CleanText(source)
         text = clean.text
         words = _word_spans(text)
-        mask = self._engine.tokenizer.mask_token or ""
-        hidden = [text[:start] + mask + text[end:] for start, end in words]
+        hidden = [self._hiding(text, [word]) for word in words]
         scores = self._engine.score([text, *hidden], self._decision)
         label = int(self._decision.labels(scores["logits"])[0])
         names = self._checkpoint.label_names
         shown_class = 1 if len(names) == 2 else label
         probability, *without = self._decision.probabilities(scores["logits"])[:, shown_class].tolist()
+        is_spread = max(abs(changed - probability) for changed in without) < _LEAST_SHOWN_CHANGE
         offsets = self._engine.offsets([text])[0]
         has_spans = "span_logits" in scores and label == 1
         spans = decode_spans(text, offsets, scores["span_logits"][0].tolist()) if has_spans else {}
@@ -151,12 +175,26 @@ class Explainer:
             probability=probability,
             probability_of=names[shown_class],
             topics=self._topics(scores["topic_proportions"][0]) if "topic_proportions" in scores else [],
+            mean_changes=self._mean_changes(text, words, shown_class) if is_spread else (),
             words=[
                 Word(source[start:end], start, end, attention, changed - probability)
                 for (start, end), attention, changed in zip(places, self._attention(text, words), without, strict=True)
             ],
             **span_results(source, {name: span and clean.in_source(span) for name, span in spans.items()}),
         )
+
+    def _mean_changes(self, text: str, words: list[Span], shown_class: int) -> list[float]:
+        """Banzhaf values, by least squares. They show cues that stand in for one another, as "if" and "would" do."""
+        drawn = np.random.default_rng(0).random((_DRAWS, len(words))) < 0.5
+        hidden = np.concatenate([drawn, ~drawn])
+        texts = [self._hiding(text, list(compress(words, own))) for own in hidden]
+        chances = self._decision.probabilities(self._engine.score(texts, self._decision)["logits"])[:, shown_class]
+        return np.linalg.lstsq(hidden - 0.5, chances - chances.mean())[0].tolist()
+
+    def _hiding(self, text: str, words: list[Span]) -> str:
+        for start, end in reversed(words):
+            text = text[:start] + (self._engine.tokenizer.mask_token or "") + text[end:]
+        return text
 
     def _checked(self, sentence: str) -> str:
         if not isinstance(sentence, str) or not sentence.strip():

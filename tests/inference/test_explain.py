@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import torch
 from transformers import AutoModel
@@ -71,3 +72,20 @@ def test_the_command_prints_a_table_or_writes_a_page(checkpoint, tmp_path, capsy
     assert main([*command, "--text", SENTENCE, "--output", str(tmp_path / "why.html")]) == 0
     assert SENTENCE in (tmp_path / "why.html").read_text("utf-8")
     assert main([*command, SENTENCE, "--output", str(tmp_path / "why.pdf")]) == 2
+
+
+def test_cues_that_stand_in_for_each_other_are_coloured_and_the_page_says_why(span_checkpoint):
+    explainer = Explainer(span_checkpoint)
+
+    def score(texts, decision):
+        return {"logits": np.array([[0, 9 if "wish" in text or "had" in text else -9] for text in texts], np.float32)}
+
+    explainer._engine.score = score
+    found = explainer.explain(SENTENCE)
+    assert [word.text for word, change in zip(found.words, found.mean_changes, strict=True) if change < -0.3] == [
+        "wish",
+        "had",
+    ]
+    assert "rgba(235, 120, 20, 0.75)" in found.to_html()
+    assert all("No single word decides" in view for view in (found.to_html(), str(found)))
+    assert not explainer.explain("i wish for a spoon").mean_changes
