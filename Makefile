@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+DENO := DENO_NO_UPDATE_CHECK=1 $(BIN)/deno --quiet
+SCRIPT := modeling_topic_cfd/reports/templates/script
 
 .PHONY: install test test-versions lint docs demo demo-training
 
@@ -21,6 +23,9 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
+	$(DENO) lint $(SCRIPT)
+	$(DENO) fmt --check $(SCRIPT)
+	$(DENO) check $(SCRIPT)
 
 docs: install
 	$(BIN)/mkdocs build --strict

@@ -18,8 +18,9 @@ from .detections.frames import FrameBuilder
 from .keywords import takes
 from .options import AnalyzeOptions, DetectOptions, RatesOptions, ReportOptions, SampleOptions, WishesOptions
 from .outputs.results import filled_fields
-from .wish_ranking.results import MISSING_SHARES, Ranking
-from .wish_ranking.wish_files import SENTENCE_FIELDS, WISH_FIELDS, sentence_records, wish_records
+from .wish_ranking.ranking import Ranking
+from .wish_ranking.results import MISSING_SHARES
+from .wish_ranking.wish_files import SENTENCE_FIELDS, sentence_records, wish_fields, wish_records
 
 logger = logging.getLogger(__name__)
 
@@ -82,7 +83,7 @@ def analyze(options: AnalyzeOptions) -> pd.DataFrame:
 
 
 def _ranking(ranking: Ranking) -> pd.DataFrame:
-    frame = pd.DataFrame(list(wish_records(ranking)), columns=WISH_FIELDS).astype({"rank": "Int64"})
+    frame = pd.DataFrame(list(wish_records(ranking)), columns=wish_fields(ranking)).astype({"rank": "Int64"})
     frame.attrs["notes"] = [*ranking.cautions, *ranking.notes]
     for note in [*ranking.cautions, *(note for note in ranking.notes if note.startswith(MISSING_SHARES))]:
         logger.warning(note)

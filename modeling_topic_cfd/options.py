@@ -76,6 +76,10 @@ def _group(value: object) -> str | None:
     return None if value is None else str(value)
 
 
+def _groups(groups: "File | Mapping[str, Any] | None") -> Path | Mapping[str, Any] | None:
+    return groups if isinstance(groups, Mapping) else _path(groups)
+
+
 def _source(data: Data) -> Paths | Frame:
     is_list = isinstance(data, Sequence) and all(isinstance(path, str | os.PathLike) for path in data)
     if is_list or isinstance(data, os.PathLike | Frame):
@@ -199,7 +203,22 @@ class RankingOptions(_Clustering):
         default=(), converter=_names, metadata=_flag(f"{_BY} A comma crosses two.", "COLUMN", action="append")
     )
     rating: str | None = field(default=None, metadata=_flag("The ratings, or none. Default: found.", "COLUMN"))
-    groups: Path | None = field(default=None, converter=_path, metadata=_flag("Saved groups to apply.", "FILE"))
+    thumbs_up: str | None = field(
+        default=None, metadata=_flag("The votes that each text got, or none. Default: found.", "COLUMN")
+    )
+    sort: Literal["documents", "stars", "thumbs-up"] = field(
+        default="documents", metadata=_flag("What the ranks go by. With stars it is the stars at stake.")
+    )
+    versus: tuple[str, ...] = field(
+        default=(),
+        converter=_names,
+        metadata=_flag("Two periods, versions or other values to compare, as 2024,2025 or 1.0..1.4,2.0.", "A,B"),
+    )
+    groups: Path | Mapping[str, Any] | None = field(
+        default=None,
+        converter=_groups,
+        metadata=_flag("Saved groups to apply. In Python also a dict of names, each with a few phrases.", "FILE"),
+    )
     save_groups: Path | None = field(
         default=None,
         converter=_path,
@@ -329,7 +348,8 @@ class ReportOptions(_Topics, PageOptions, _Correcting, _Found):
 
     @property
     def shapes_wishes(self) -> bool:
-        return any((self.rating, self.groups, self.save_groups, self.encoder, self.reader, self.only_counterfactuals))
+        given = (self.rating, self.thumbs_up, self.versus, self.groups, self.save_groups, self.encoder, self.reader)
+        return any(given) or self.only_counterfactuals or self.sort != "documents"
 
 
 @frozen(slots=False, kw_only=True)

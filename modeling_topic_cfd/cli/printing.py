@@ -19,11 +19,13 @@ def analyze(options: asked.AnalyzeOptions) -> None:
     from ..commands.analyze import TO_SHARE, analyze
     from ..model.asks import PRODUCT
     from ..reports.analysis import TOP
-    from .wish_table import wish_table
+    from .wish_table import versus_table, wish_table
 
     if done := analyze(options):
         if top := done.ranking.of_kind(PRODUCT)[:TOP]:
             show(wish_table(top, done.ranking))
+        if options.versus and done.ranking.versus:
+            show("", versus_table(done.ranking.versus, TOP))
         for caution in done.ranking.cautions:
             logger.warning(caution)
         logger.info(f"Wrote {done.report} and {done.workbook}.")
@@ -49,7 +51,7 @@ def wishes(options: asked.WishesOptions) -> None:
     if options.output:
         logger.info("\n".join(ranking.notes))
     else:
-        show(as_text(ranking, options.top), "", *ranking.notes)
+        show(as_text(ranking, options.top, bool(options.versus)), "", *ranking.notes)
 
 
 def rates(options: asked.RatesOptions) -> None:

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from itertools import groupby
 
+from ..columns.labels import label_of
 from ..estimation.correction import POOLED
 from ..estimation.rates import Rate
-from .terminal import aligned, one_line, with_interval
+from .terminal import aligned, in_points, one_line, with_interval
 
 
 def as_text(rates: list[Rate], label: str) -> str:
@@ -18,7 +19,7 @@ def as_text(rates: list[Rate], label: str) -> str:
         if compared := [rate for rate in listed if rate.versus]:
             figures = ["difference", "corrected_difference"] if listed[0].correction else ["difference"]
             blocks.append(
-                _figures_table(f"{unit}s, less {one_line(compared[0].versus or '')}", compared, figures, _points)
+                _figures_table(f"{unit}s, less {one_line(compared[0].versus or '')}", compared, figures, in_points)
             )
         if checked := [rate for rate in listed if rate.precision is not None or rate.recall is not None]:
             blocks.append(_figures_table(f"the detector, on {unit}s", checked, ["precision", "recall"], with_interval))
@@ -26,7 +27,7 @@ def as_text(rates: list[Rate], label: str) -> str:
 
 
 def _name(rate: Rate) -> str:
-    return one_line(f"{rate.by} = {rate.group}" if rate.by else rate.group)
+    return one_line(f"{rate.by} = {label_of(rate.by, rate.group)}" if rate.by else rate.group)
 
 
 def _cells(rate: Rate) -> list[str]:
@@ -41,11 +42,3 @@ def _figures_table(title: str, rates: list[Rate], figures: list[str], as_cells: 
     header = [title, *(cell for name in figures for cell in (name.replace("_", " "), "interval"))]
     rows = ([_name(rate), *(cell for name in figures for cell in as_cells(*rate.estimate(name)))] for rate in rates)
     return aligned(header, rows, left=(0,))
-
-
-def _points(value: float | None, low: float | None, high: float | None) -> list[str]:
-    if value is None or low is None or high is None:
-        return ["-", "-"]
-    digits = 1 if high - low >= 0.01 else 2
-    value_text, low_text, high_text = (f"{100 * share:+.{digits}f}" for share in (value, low, high))
-    return [value_text, f"{low_text} to {high_text}"]

@@ -24,6 +24,14 @@ def with_interval(value: float | None, low: float | None, high: float | None) ->
     return [percent(value), f"{percent(low, high)} to {percent(high)}"]
 
 
+def in_points(value: float | None, low: float | None, high: float | None) -> list[str]:
+    if value is None or low is None or high is None:
+        return ["-", "-"]
+    digits = 1 if high - low >= 0.01 else 2
+    value_text, low_text, high_text = (f"{100 * share:+.{digits}f}" for share in (value, low, high))
+    return [value_text, f"{low_text} to {high_text}"]
+
+
 def aligned(header: Sequence[str], rows: Iterable[Sequence[str]], left: Container[int]) -> str:
     """`left` has the positions of the columns of text. As `Text`, a user's value is never taken for markup."""
     columns = (Column(Text(title), justify="left" if place in left else "right") for place, title in enumerate(header))

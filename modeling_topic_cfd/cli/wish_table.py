@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
+from ..columns.labels import label_of, period_name
 from ..errors import counted
 from ..estimation.rates import percent
 from ..model.asks import FORMS, PRODUCT, REGRET
-from ..wish_ranking.results import Breakdown, Ranking, Standing, Wish
-from .terminal import aligned, one_line, with_interval
+from ..wish_ranking.ranking import Ranking
+from ..wish_ranking.results import Breakdown, Standing, Versus, Wish
+from .terminal import aligned, in_points, one_line, with_interval
 
 _TITLES = {PRODUCT: "Wishes about the product or service", REGRET: "Buyers' own regrets"}
 _MOST_SLICES = 30
 _LONGEST_QUOTE = 110
 
 
-def as_text(ranking: Ranking, top: int) -> str:
+def as_text(ranking: Ranking, top: int, compares: bool) -> str:
     blocks = []
     for kind, title in _TITLES.items():
         if wishes := ranking.of_kind(kind):
@@ -23,6 +25,8 @@ def as_text(ranking: Ranking, top: int) -> str:
         blocks.append(f"New wishes ({len(new[:top]):,} of {len(new):,})\n{wish_table(new[:top], ranking)}")
     if ranking.unranked:
         blocks.append(f"Not ranked\n{wish_table(ranking.unranked, ranking)}")
+    if compares and ranking.versus:
+        blocks.append(versus_table(ranking.versus, top))
     for breakdown in ranking.breakdowns:
         blocks += _breakdown(breakdown, ranking, top)
     return "\n\n".join(blocks) or "No sentence asks for anything, so there is nothing to rank."
@@ -37,19 +41,49 @@ def _with_quotes(wishes: Sequence[Wish], ranking: Ranking) -> str:
 
 
 def wish_table(wishes: Sequence[Wish], ranking: Ranking, marks: Sequence[str] = ()) -> str:
-    header = ["rank", "wish", "documents", "share", "interval", "/".join(FORMS)]
-    header += ["rating", "others"] if ranking.rating_column else []
-    rows = []
-    for wish, mark in zip(wishes, marks or [""] * len(wishes), strict=True):
-        share, rating = wish.share, wish.rating
-        cells = [str(wish.rank or ""), one_line(wish.name), f"{wish.documents:,}"]
-        cells += with_interval(share.value, share.low, share.high) if share else ["-", "-"]
-        cells.append("/".join(map(str, wish.documents_by_form.values())))
-        if ranking.rating_column:
-            means = (rating.mean, rating.rest) if rating else (None, None)
-            cells += ["-" if mean is None else f"{mean:.1f}" for mean in means]
-        rows.append([*cells, ", ".join(filter(None, ["new" * wish.is_new, mark]))])
-    return aligned([*header, ""], rows, left=(1, len(header)))
+    """A column without a figure is left out."""
+    pairs = zip(wishes, marks or [""] * len(wishes), strict=True)
+    rows = [_cells(wish, ranking) | {"": ", ".join(filter(None, ["new" * wish.is_new, mark]))} for wish, mark in pairs]
+    header = [title for title in rows[0] if title in ("rank", "") or any(row[title] for row in rows)]
+    return aligned(header, ([row[title] for title in header] for row in rows), left=(1, len(header) - 1))
+
+
+def _cells(wish: Wish, ranking: Ranking) -> dict[str, str]:
+    def figure(value: float | None, form: str) -> str:
+        return "" if value is None else format(value, form)
+
+    share, rating = wish.share, wish.rating
+    mean, rest, at_stake = (rating.mean, rating.rest, rating.at_stake) if rating else (None, None, None)
+    value, interval = with_interval(share.value, share.low, share.high) if share else ("", "")
+    return {
+        **{"rank": str(wish.rank or ""), "wish": one_line(wish.name), "documents": f"{wish.documents:,}"},
+        **{"share": value, "interval": interval, "/".join(FORMS): "/".join(map(str, wish.documents_by_form.values()))},
+        f"rating out of {ranking.rating_scale}": figure(mean, ".1f"),
+        "of the rest": figure(rest, ".1f"),
+        "stars at stake": figure(at_stake, "+z.3f"),
+        "thumbs-up": figure(wish.thumbs_up, ","),
+    }
+
+
+def versus_table(versus: Versus, top: int) -> str:
+    """The top wishes, and any other with a mark."""
+    sides = versus.sides.first, versus.sides.second
+    title = " and ".join(f"{one_line(side.name)} ({counted(side.documents, 'document')})" for side in sides)
+    rows = (
+        [
+            one_line(change.wish.name),
+            *(
+                f"{percent(share.value)} ({count:,})"
+                for share, count in zip((change.first, change.second), change.documents, strict=True)
+            ),
+            *in_points(change.difference.value, change.difference.low, change.difference.high),
+            change.mark or "",
+        ]
+        for change in versus.changes
+        if change.mark or (change.wish.kind == PRODUCT and (change.wish.rank or 0) <= top and any(change.documents))
+    )
+    header = ["wish", *(one_line(side.name) for side in sides), "difference in points", "interval", ""]
+    return f"{title}\n{aligned(header, rows, left=(0, 5))}"
 
 
 def _breakdown(breakdown: Breakdown, ranking: Ranking, top: int) -> Iterator[str]:
@@ -63,12 +97,17 @@ def _breakdown(breakdown: Breakdown, ranking: Ranking, top: int) -> Iterator[str
         if part.values in chosen and shown:
             size = "" if part.documents is None else f" ({counted(part.documents, 'document')})"
             table = wish_table([each.here for each in shown], ranking, list(map(_mark, shown)))
-            yield f"{by} = {one_line(part.name)}{size}\n{table}"
+            name = " / ".join(map(label_of, breakdown.columns, part.values))
+            yield f"{by} = {one_line(name)}{size}\n{table}"
     if len(slices) > _MOST_SLICES:
         yield f"--output also has the other {len(slices) - _MOST_SLICES:,} values of {by}."
     if breakdown.rises:
         rows = (
-            [*map(one_line, (rise.wish.name, rise.within or "", rise.since)), percent(rise.before), percent(rise.after)]
+            [
+                *map(one_line, (rise.wish.name, rise.within or "", period_name(rise.since))),
+                percent(rise.before),
+                percent(rise.after),
+            ]
             for rise in breakdown.rises
         )
         yield "Rising\n" + aligned(["wish", "", "since", "before", "after"], rows, left=(0, 1, 2))

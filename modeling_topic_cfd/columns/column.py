@@ -56,7 +56,7 @@ class Column:
     def title(self) -> str:
         """For readers, to whom the month of "date" is just "month"."""
         if self.period is None:
-            return self.name
+            return self.name.replace("_", " ") if self.name == DETECTED_LANGUAGE else self.name
         return self.period if self.source.casefold() == "date" else f"{self.source} ({self.period})"
 
 

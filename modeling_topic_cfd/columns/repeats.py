@@ -26,19 +26,25 @@ _MOST_EDITED = 0.2
 _SECONDS_A_DAY = 86_400
 
 
-def are_repeats(documents: Documents, texts: np.ndarray, sizes: np.ndarray, id_name: str | None) -> np.ndarray:
-    """For each document. `texts` has the same number for the same text, and `sizes` has its bytes."""
+def id_column(documents: Documents, texts: np.ndarray, id_name: str | None) -> Column | None:
+    """`texts` has the same number for the same text."""
     if id_name is not None:
-        if is_declined(documents, id_name):
-            return np.zeros(len(texts), bool)
-        return _by_id(named_column(documents, id_name, "--id"), texts)
+        return None if is_declined(documents, id_name) else named_column(documents, id_name, "--id")
     ids = [column for column in documents.columns.values() if _ID.fullmatch(name_key(column.name))]
     if column := next((column for column in ids if _identifies(column, texts)), None):
         documents.say(f"Taking the ids from column {column.name!r}. Change it with --id.")
-        if all(column.values):
-            return _by_id(column, texts)
-    repeats = _by_content(documents, texts, sizes)
-    return repeats if column is None else np.where(column.is_filled, _by_id(column, texts), repeats)
+    return column
+
+
+def are_repeats(
+    documents: Documents, texts: np.ndarray, sizes: np.ndarray, id_name: str | None, ids: Column | None
+) -> np.ndarray:
+    """For each document. `sizes` has the bytes of its text, and `ids` is the `id_column` for `id_name`."""
+    if ids is None:
+        return _by_content(documents, texts, sizes) if id_name is None else np.zeros(len(texts), bool)
+    if id_name is not None or all(ids.values):
+        return _by_id(ids, texts)
+    return np.where(ids.is_filled, _by_id(ids, texts), _by_content(documents, texts, sizes))
 
 
 def _identifies(ids: Column, texts: np.ndarray) -> bool:

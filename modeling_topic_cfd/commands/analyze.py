@@ -20,8 +20,7 @@ from ..reports.detection_report import detection_report
 from ..reports.wish_workbook import write_wish_workbook
 from ..tables.frames import Frame
 from ..tables.inputs import Paths, matching_paths
-from ..wish_ranking.ranking import open_models
-from ..wish_ranking.results import Ranking
+from ..wish_ranking.ranking import Ranking, open_models
 from .detect import detect
 
 logger = logging.getLogger(__name__)
@@ -47,17 +46,18 @@ def analyze(options: AnalyzeOptions) -> Analyzed | None:
         check_output(place / REPORT, PAGE)
     check_groups_output(options.save_groups, options.groups)
     models = open_models(options)
-    asked = {"--by": options.by, "--show": options.show, "--rating": [options.rating], "--cluster": [options.cluster]}
-    asked |= {"--date": [options.date], "--id": [options.id]}
+    asked = {"--by": options.by, "--rating": [options.rating], "--cluster": [options.cluster]}
+    asked |= {"--date": [options.date], "--id": [options.id], "--thumbs-up": [options.thumbs_up]}
 
     # The detections are written anew each time, and the saved scores make that quick.
     detecting = DetectOptions(**shared(options, Detecting), output=folder / DETECTIONS, restart=True)
     found = TableBuilder()
     with ExitStack() as held:
 
-        def begin(columns: list[str]) -> None:
+        def begin(columns: list[str], text_columns: list[str]) -> None:
             """Only the first process gets here, and only with an input that can be read."""
             check_names(asked, columns)
+            check_names({"--show": options.show}, columns + text_columns)
             held.enter_context(_locked(folder))
 
         detected = detect(detecting, on_records=found.add, scores=folder / SCORES, check_columns=begin)

@@ -29,7 +29,7 @@ from ..outputs.replacing import DETECTIONS, check_output
 from ..tables.documents import Chunk, Texts, chunked
 from ..tables.frames import Frame
 from ..tables.inputs import input_files
-from ..tables.table import quiet
+from ..tables.table import Source, quiet
 from ..text.language import identify_language, language_code
 from ..text.sentences import is_blank, split_sentences
 
@@ -48,7 +48,7 @@ def detect(
     *,
     on_records: Callable[[list[Record]], None] | None = None,
     scores: Path | None = None,
-    check_columns: Callable[[list[str]], None] | None = None,
+    check_columns: Callable[[list[str], list[str]], None] | None = None,
 ) -> Detected | None:
     """Of several processes, only the first gets a result.
 
@@ -56,7 +56,7 @@ def detect(
         options: What to do.
         on_records: Is given the sentences of each chunk, which then don't go to standard output.
         scores: A file that keeps each text's results for later runs.
-        check_columns: Is given the kept columns' names before the work starts, and may refuse them.
+        check_columns: Is given the kept and the text columns' names before the work starts, and may refuse them.
     """
     processes = Processes()
     settings = {"threshold": options.threshold, "class_prior": options.class_prior}
@@ -80,7 +80,7 @@ def detect(
     with processes.leading():
         job = _Job(options, processes, scores, on_records)
         if check_columns:
-            check_columns(job.columns.carried)
+            check_columns(job.columns.carried, [job.texts.table.columns[column] for column in job.texts.columns])
         job.open_model(open_detector)
         return Detected(job.run(), job.columns)
 
@@ -252,6 +252,7 @@ class _Job:
             class_prior=detector.class_prior,
             topic_words=detector.topic_words(),
             input=Path(texts.table.name).name,
+            sources=texts.table.sources or [Source(Path(texts.table.name).name, None, 0, texts.table.first_row)],
             text_column=None if options.text or texts.is_typed else text_column,
             kept_columns=[column.name for column in self.columns.kept],
             only_counterfactuals=options.only_counterfactuals,

@@ -8,8 +8,7 @@ from ..outputs.replacing import WISH_SENTENCES, WISHES, check_groups_output, che
 from ..outputs.workbook import is_workbook
 from ..reports.analysis import Analysis, asked_groupings
 from ..reports.wish_workbook import write_wish_workbook
-from ..wish_ranking.ranking import rank_wishes
-from ..wish_ranking.results import Ranking
+from ..wish_ranking.ranking import Ranking, rank_wishes
 from ..wish_ranking.wish_files import write_ranking, write_sentences
 
 

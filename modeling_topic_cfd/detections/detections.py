@@ -1,6 +1,8 @@
 """One or more detection outputs, ready for analysis."""
 
 import logging
+from bisect import bisect_right
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..columns.column import DETECTED_LANGUAGE, Column, Documents
-from ..columns.repeats import are_repeats
+from ..columns.repeats import are_repeats, id_column
 from ..columns.timeline import date_column
 from ..data.labels import COUNTERFACTUAL_LABELS
 from ..errors import InputError, counted, listed
@@ -17,11 +19,12 @@ from ..screen.audit import SCORED_BY, SCORERS
 from ..tables.documents import TEXT_COLUMN
 from ..tables.frames import Frame
 from ..tables.inputs import Paths, short_names
+from ..tables.table import Source
 from ..text.markup import CleanText
 from ..text.masking import masked
 from .reading import output_paths, read_table
 from .schema import OWN_FIELDS, SPAN_PARTS
-from .summary import Summary, joined_summary
+from .summary import Summary, joined_summary, sources_of
 from .table import carried_column, carried_values, joined
 
 logger = logging.getLogger(__name__)
@@ -66,6 +69,7 @@ class Detections(Documents):
         self.path = self.paths[0]
         self.mismatches: list[str] = []  # between several outputs, in words for readers
         self._outputs: list[_Output] = []
+        self.sources: list[Source] = []  # with `row` as in `rows`
         table = self._read([found] if isinstance(found, Frame) else [*self.paths], table)
         # The user may have sorted the file.
         order = np.lexsort((table["start"], carried_values(table, TEXT_COLUMN)[0], table["row"]))
@@ -73,7 +77,13 @@ class Detections(Documents):
         self._take(table.unify_dictionaries().take(order) if (np.diff(order) < 0).any() else table)
         if date_name is not None:
             date_column(self)  # a wrong name is refused even where no date is needed
-        is_repeat = are_repeats(self, *self._texts(), id_name) if len(self) else np.zeros(0, bool)
+        is_repeat = np.zeros(0, bool)
+        self.id_name: str | None = None  # of the column that identifies a document
+        if len(self):
+            texts, sizes = self._texts()
+            ids = id_column(self, texts, id_name)
+            self.id_name = ids.name if ids else None
+            is_repeat = are_repeats(self, texts, sizes, id_name, ids)
         self.repeats = int(is_repeat.sum())
         if self.repeats:
             self.say(f"{self.repeats_note} To count every row, give --id none.")
@@ -128,6 +138,15 @@ class Detections(Documents):
     def quote(self, index: int) -> str:
         """The sentence as it may be passed on. Offsets into one hold for the other."""
         return masked(self.sentence(index)) if self.is_masked else self.sentence(index)
+
+    def sentences_of(self, document: int) -> range:
+        return range(*np.searchsorted(self.document, [document, document + 1]).tolist())
+
+    def place(self, document: int) -> tuple[str, int]:
+        """The file, with the sheet if there are several, and the row that a spreadsheet shows."""
+        row = int(self.rows[document])
+        source = self.sources[bisect_right(self.sources, row, key=lambda source: source.row) - 1]
+        return source.file + (f" ({source.sheet})" if source.sheet else ""), row - source.row + source.shown_row
 
     def spans(self, index: int) -> dict[str, tuple[int, int]]:
         """As offsets in `sentence`."""
@@ -188,6 +207,7 @@ class Detections(Documents):
             self._outputs.append(_Output(path.name, summary, len(part), part["label"].unique().to_pylist()))
             if len(sources) > 1 and "file" not in part.column_names:
                 part = part.append_column("file", carried_column([name]).take(np.zeros(len(part), int)))
+            self.sources += (replace(one, row=one.row + first_row) for one in sources_of(summary, path.name))
             parts.append(part.set_column(0, "row", rows := pc.add(part["row"], first_row)))
             first_row = int(np.max(rows.to_numpy(), initial=first_row - 1)) + 1
         return joined(parts)

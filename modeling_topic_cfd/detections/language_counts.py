@@ -15,7 +15,7 @@ def listed_languages(documents: Mapping[str, int]) -> str:
     ranked = Counter(documents).most_common()
     named = [f"{language_name(code)} {count:,}" for code, count in ranked[:_MOST_NAMED]]
     others = sum(count for _, count in ranked[_MOST_NAMED:])
-    return ", ".join([*named, f"others {others:,}"] if others else named)
+    return ", ".join([*named, f"other languages {others:,}"] if others else named)
 
 
 def unmeasured_warning(documents: Mapping[str, int], origin: Origin | None) -> str | None:

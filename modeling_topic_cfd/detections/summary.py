@@ -13,6 +13,7 @@ from ..files import SUMMARY_ENDING
 from ..inference.origin import FIRST_DETECTOR, Origin
 from ..screen.audit import AUDIT, SCORED_BY, SCORERS, SCREEN, Audit
 from ..tables.frames import Frame
+from ..tables.table import Source
 from .language_counts import unmeasured_warning
 from .schema import Record
 
@@ -75,6 +76,7 @@ class Summary(Counts):
     class_prior: list[float] | None = None
     topic_words: list[list[str]] = field(default_factory=list)
     input: str | None = None
+    sources: list[Source] = field(default_factory=list)
     text_column: str | None = None
     kept_columns: list[str] | None = None
     only_counterfactuals: bool
@@ -132,6 +134,11 @@ def joined_summary(summaries: Sequence[Summary]) -> Summary:
     only_counterfactuals = any(summary.only_counterfactuals for summary in summaries)
     totals = {name: total(name) for name in names}
     return replace(summaries[0], **totals, input=inputs, only_counterfactuals=only_counterfactuals)
+
+
+def sources_of(summary: Summary | None, output: str) -> list[Source]:
+    """Where the summary doesn't say, the input is taken for one table with its header in the first row."""
+    return (summary and summary.sources) or [Source(Path((summary and summary.input) or output).name, None, 0, 2)]
 
 
 def summary_path(output: Path) -> Path:

@@ -79,10 +79,12 @@ def check_output(path: Path | None, kind: Kind, inputs: Iterable[Path] = (), fla
         raise unwritable(path, error) from error
 
 
-def check_groups_output(path: Path | None, applied: Path | None) -> None:
+def check_groups_output(path: Path | None, applied: object) -> None:
     """A file of groups may hold a user's edits, which only applying it keeps."""
     refusal = f"exists. Name another file, or add --groups {path} to extend it."
-    kind = Kind("groups", (".yaml", ".yml"), lambda found: bool(applied and _is_same(found, applied)), refusal)
+    kind = Kind(
+        "groups", (".yaml", ".yml"), lambda found: isinstance(applied, Path) and _is_same(found, applied), refusal
+    )
     check_output(path, kind, flag="--save-groups")
 
 

@@ -15,7 +15,9 @@ from .workbook import PERCENT, Field, Sheet, is_workbook, save_workbook
 
 # Some readers end a line at these, though JSON allows them in a string.
 _LINE_SEPARATORS = re.compile("[\x85\u2028\u2029]")
-_SHARE = re.compile("rate|share|low|high|(corrected|precision|recall|(corrected_)?difference)(_low|_high)?")
+_SHARE = re.compile(
+    "rate|(first_|second_)?share|low|high|(corrected|precision|recall|(corrected_)?difference)(_low|_high)?"
+)
 
 
 def write_results(

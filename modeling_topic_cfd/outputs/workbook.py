@@ -33,6 +33,7 @@ _MEASURED_ROWS = 200
 _NARROWEST, _WIDEST, _WIDEST_HEADER = 8, 70, 18
 _FILTER_BUTTON = 3
 _LINE_HEIGHT, _PADDING, _MOST_LINES = 15, 5, 12
+_CHART_HEIGHT = 270  # in points, of which a row may have 409
 _CELL = {"align": "left", "valign": "vcenter", "indent": 1, "bottom": 1, "bottom_color": "#E2E6EC"}
 _NUMBER = {"align": "right", "indent": 2}  # clear of the header's filter button
 _HEADER = {"bold": True, "font_color": "white", "bg_color": "#2457C5", "text_wrap": True}
@@ -48,11 +49,22 @@ class Field:
 
 
 @dataclass(frozen=True)
+class Chart:
+    """A line for each of a sheet's first rows, over the columns that follow its name."""
+
+    title: str
+    rows: int
+    name_column: int
+    columns: int
+
+
+@dataclass(frozen=True)
 class Sheet:
     name: str
     fields: Sequence[Field]
     rows: Iterable[Sequence[Any]]  # of text, numbers, truth values, datetimes and None
     has_filters: bool = True
+    chart: Chart | None = None
 
 
 def is_workbook(path: Path) -> bool:
@@ -120,11 +132,13 @@ class _Writer:
         widths = list(map(_fitting_width, sheet.fields, columns))
         titles = [field.title for field in sheet.fields]
         page.set_default_row(_LINE_HEIGHT + _PADDING)
-        page.set_row(0, _height(titles, [width - _FILTER_BUTTON for width in widths]) + _PADDING)
+        # A chart stands in the header's row, above the titles, where it covers no figure and is seen first.
+        room, header = (_CHART_HEIGHT, _HEADER | {"valign": "bottom"}) if sheet.chart else (0, _HEADER)
+        page.set_row(0, room + _height(titles, [width - _FILTER_BUTTON for width in widths]) + _PADDING)
         for place, (title, width) in enumerate(zip(titles, widths, strict=True)):
             page.set_column(place, place, width)
             has_numbers = columns[place] and all(type(cell) in (int, float) for cell in columns[place])
-            self._write_text(page, 0, place, title, self._style(**_HEADER, **(_NUMBER if has_numbers else {})))
+            self._write_text(page, 0, place, title, self._style(**header, **(_NUMBER if has_numbers else {})))
         last = 0
         for last, row in enumerate(chain(head, rows), 1):
             # Not every spreadsheet fits a row to its wrapped text by itself.
@@ -144,11 +158,29 @@ class _Writer:
                 page.conditional_format(1, place, last, place, bars)
         if sheet.has_filters:
             page.autofilter(0, 0, last, len(titles) - 1)
-        page.freeze_panes(1, 0)
-        page.repeat_rows(0)
+        if sheet.chart:
+            self._draw(page, sheet.chart)
+        else:
+            page.freeze_panes(1, 0)
+            page.repeat_rows(0)
         page.set_landscape()
         page.fit_to_pages(1, 0)
         return page.name
+
+    def _draw(self, page: Any, chart: Chart) -> None:
+        drawn, first, last = (
+            self._book.add_chart({"type": "line"}),
+            chart.name_column + 1,
+            chart.name_column + chart.columns,
+        )
+        for row in range(1, chart.rows + 1):
+            name, values = [page.name, row, chart.name_column], [page.name, row, first, row, last]
+            style = {"line": {"width": 1.75}, "marker": {"type": "circle", "size": 4}}
+            drawn.add_series({"name": name, "categories": [page.name, 0, first, 0, last], "values": values} | style)
+        drawn.set_title({"name": chart.title, "name_font": {"size": 12}})
+        drawn.set_legend({"position": "bottom"})
+        drawn.set_size({"width": 900, "height": _CHART_HEIGHT * 4 // 3})
+        page.insert_chart(0, 0, drawn)
 
     def _write(self, page: Any, row: int, place: int, field: Field, cell: Any) -> None:
         if cell is None or cell == "":

@@ -1,6 +1,5 @@
 """What the page and the workbook both show of a detection output: its groupings, its wishes, and how to read them."""
 
-import calendar
 import logging
 import re
 from collections.abc import Iterator, Sequence
@@ -13,7 +12,8 @@ from attrs import evolve
 from ..columns.authors import cluster_column
 from ..columns.column import Column
 from ..columns.dates import PERIODS, parse_dates
-from ..columns.lookup import named_column
+from ..columns.labels import period_name
+from ..columns.lookup import find_column, named_column
 from ..columns.ratings import names_ratings, rating_column
 from ..columns.suggestions import suggested_groupings, suggested_timeline
 from ..data.labels import COUNTERFACTUAL_LABELS
@@ -22,10 +22,10 @@ from ..detections.language_counts import listed_languages
 from ..errors import InputError, counted
 from ..model.asks import PRODUCT
 from ..options import ReportOptions
+from ..tables.columns import positions_named
 from ..text.masking import MASK
 from ..wish_ranking.models import WishModels
-from ..wish_ranking.ranking import rank_wishes
-from ..wish_ranking.results import Ranking
+from ..wish_ranking.ranking import Ranking, rank_wishes
 from ..wish_ranking.trends import LEAST_TESTED, crossed_columns
 
 logger = logging.getLogger(__name__)
@@ -41,25 +41,32 @@ class Analysis:
     ranking: Ranking | None
     groupings: list[Column]
     shown: Sequence[Column] = ()  # the other columns that the user asked to see
+    shows_text: bool = False  # whether the text's own column is among those
     no_ranking: str | None = None  # why wishes could not be ranked
 
     @classmethod
     def of(cls, detections: Detections, options: ReportOptions, models: WishModels | None = None) -> Self:
         """Without `models` or an option for wishes, a page can do without them."""
         groupings, breakdowns = _groupings(detections, options)
-        shown = [named_column(detections, name, "--show") for name in options.show]
+        shown, shows_text = _shown(detections, options.show)
         needs_wishes = models is not None or options.shapes_wishes
         if not needs_wishes and not (options.wishes and detections.label == COUNTERFACTUAL_LABELS[1]):
-            return cls(detections, None, groupings, shown)
+            return cls(detections, None, groupings, shown, shows_text)
         try:
-            return cls(detections, rank_wishes(detections, evolve(options, by=breakdowns), models), groupings, shown)
+            return cls(
+                detections,
+                rank_wishes(detections, evolve(options, by=breakdowns), models),
+                groupings,
+                shown,
+                shows_text,
+            )
         except InputError as error:
             if needs_wishes:
                 raise
             # Without a network the models may be out of reach, and the rest of the page is still of use.
             logger.warning(f"The report has no wishes. {error}")
             reason = detections.why_no_documents() or "The models that read and group them were not available."
-            return cls(detections, None, groupings, shown, reason)
+            return cls(detections, None, groupings, shown, shows_text, reason)
 
     @property
     def source(self) -> str:
@@ -98,6 +105,10 @@ class Analysis:
             "Names and postal addresses in the text are not masked."
         )
 
+    @property
+    def ids(self) -> Column | None:
+        return self.detections.columns[self.detections.id_name] if self.detections.id_name else None
+
     def title_of(self, columns: Sequence[str]) -> str:
         titles = {by.name: by.title for by in self.groupings}
         return " and ".join(titles[name] for name in columns)
@@ -125,7 +136,12 @@ class Analysis:
                 "A likely range allows for chance.",
                 "It is a 95% interval. Wishes whose ranges overlap much could change places.",
             )
-        if self.ranking and any(breakdown.comparisons for breakdown in self.ranking.breakdowns):
+        if self.ranking and self.ranking.workings.tally.everything.rated:
+            yield (
+                "Stars at stake are an association.",
+                "They say how far the mean rating would rise if those who ask rated like the rest.",
+            )
+        if self.ranking and (self.ranking.versus or any(each.comparisons for each in self.ranking.breakdowns)):
             yield (
                 "Only clear differences are labelled.",
                 "“Rising” and “more common” have passed a test that allows for the number of comparisons.",
@@ -158,13 +174,6 @@ class Analysis:
         return facts
 
 
-def period_name(period: str) -> str:
-    """2025-04 as Apr 2025, and 2025-Q2 as Q2 2025."""
-    if match := re.fullmatch(r"(\d{4})-(?:(0[1-9]|1[0-2])|(Q\d))", period):
-        return f"{match[3] or calendar.month_abbr[int(match[2])]} {match[1]}"
-    return period
-
-
 def _span(column: Column) -> str:
     """In months, whatever the period of the trends, unless the dates show none or lie in one."""
     dates = parse_dates(column.values)
@@ -177,6 +186,13 @@ def _span(column: Column) -> str:
 def asked_groupings(detections: Detections, by: Sequence[str]) -> list[Column]:
     """Each column once, also of those that are crossed."""
     return list({column.name: column for wanted in by for column in crossed_columns(detections, wanted)}.values())
+
+
+def _shown(detections: Detections, names: Sequence[str]) -> tuple[list[Column], bool]:
+    """The columns, and whether one of the names is that of the text, which detections hold as sentences."""
+    texts = ((detections.summary and detections.summary.text_column) or "").split(",")
+    others = [name for name in names if find_column(detections, name) or not positions_named(texts, name)]
+    return [named_column(detections, name, "--show") for name in others], len(others) < len(names)
 
 
 def _groupings(detections: Detections, options: ReportOptions) -> tuple[list[Column], list[str]]:

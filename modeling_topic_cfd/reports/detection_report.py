@@ -1,7 +1,6 @@
 """The report of a detection output: the top wishes, rates, topics, and the sentences found."""
 
 import logging
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,14 +11,13 @@ from ..detections.detections import NO_TOPIC, UNITS
 from ..estimation.correction import Labels
 from ..estimation.labelled_sample import read_samples
 from ..estimation.rates import SMALL_BELOW, Rate, rates_by
-from ..model.asks import PRODUCT, REGRET
+from ..model.asks import PRODUCT
 from ..options import ReportOptions
-from ..wish_ranking.results import Ranking, Wish
-from ..wish_ranking.trends import LEAST_TESTED
-from . import wish_summary
 from .analysis import TOP, Analysis
 from .page import Axis, render
-from .sentence_table import sentence_parts, table_data
+from .page_data import page_data
+from .script import bundled
+from .sentence_parts import sentence_parts
 from .topic_cards import Topics, detected_topics, topic_cards
 
 logger = logging.getLogger(__name__)
@@ -30,8 +28,7 @@ _MOST_GROUPS, _MOST_PERIODS = 40, 120
 
 @dataclass(frozen=True)
 class _RateTable:
-    title: str
-    is_timeline: bool
+    by: Column
     rates: list[Rate]
     left_out: str | None
     axis: Axis
@@ -43,41 +40,6 @@ class _UnitRates:
     tables: list[_RateTable]
 
 
-class _Wishes:
-    """What the template asks about a ranking."""
-
-    top, least_sure = TOP, LEAST_TESTED
-    documents_with, by_form = staticmethod(wish_summary.documents_with), staticmethod(wish_summary.by_form)
-
-    def __init__(self, ranking: Ranking, groupings: Sequence[Column]) -> None:
-        entries = wish_summary.all_entries(ranking)
-        self._ranking, self._groupings = ranking, groupings
-        self._numbers = {id(wish): number for number, wish in enumerate(entries)}
-        self.wishing = self.documents_with([wish for wish in entries if wish.kind == PRODUCT])
-        self.periods = wish_summary.charted_periods(ranking)
-        self.trend = partial(wish_summary.trend, self.periods)
-        self.rise = partial(wish_summary.rise, ranking)
-        self.changes = partial(wish_summary.changes, ranking)
-        self.strongholds = partial(wish_summary.strongholds, ranking)
-
-    def raised(self, kind: str) -> list[Wish]:
-        """A saved group may have no finds this time."""
-        return [wish for wish in self._ranking.of_kind(kind) if wish.finds]
-
-    def number(self, wish: Wish) -> int:
-        """Its value in the table's menu of wishes."""
-        return self._numbers[id(wish)]
-
-    def within(self, columns: Sequence[str], values: Sequence[str]) -> dict[int, int]:
-        """The values of the table's other menus, by their positions, that choose a group."""
-        wanted = dict(zip(columns, values, strict=True))
-        return {at: by.values.index(wanted[by.name]) for at, by in enumerate(self._groupings) if by.name in wanted}
-
-    def menu(self) -> list[tuple[str, list[Wish]]]:
-        wishes, regrets = map(self.raised, (PRODUCT, REGRET))
-        return [("Wishes", wishes), ("Buyers’ regrets", regrets), ("Not ranked", self._ranking.unranked)]
-
-
 def detection_report(analysis: Analysis, options: ReportOptions) -> str:
     detections, ranking = analysis.detections, analysis.ranking
     samples = read_samples(detections, options.sample)
@@ -87,15 +49,14 @@ def detection_report(analysis: Analysis, options: ReportOptions) -> str:
     topics, topic_note = _topics(analysis, options)
     return render(
         "detections.html.jinja",
-        "detections.js",
+        bundled("main.js"),
         title=options.title or _title(analysis),
         analysis=analysis,
         noun=analysis.noun,
         unit_names={"sentence": "sentence", "document": analysis.noun},
         is_counterfactual=detections.label == COUNTERFACTUAL_LABELS[1],
         ranking=ranking,
-        wishes=ranking and _Wishes(ranking, analysis.groupings),
-        comparisons=list(wish_summary.comparisons(ranking, options.by)) if ranking else [],
+        top=ranking.of_kind(PRODUCT)[:TOP] if ranking else [],
         found=len(topics.leading),
         rates={} if no_rates else {unit: _rates(analysis, unit, cluster, samples.get(unit)) for unit in UNITS},
         first_unit=next(iter(samples), "document"),
@@ -105,7 +66,7 @@ def detection_report(analysis: Analysis, options: ReportOptions) -> str:
         topic_note=topic_note,
         without_topic=int((topics.leading == NO_TOPIC).sum()),
         parts_of=partial(sentence_parts, detections),
-        table=table_data(analysis, topics, options.max_rows),
+        data=page_data(analysis, topics, options),
     )
 
 
@@ -134,7 +95,7 @@ def _rate_table(by: Column, rates: list[Rate], overall: Rate) -> _RateTable:
     scaled = large if len(large) >= len(shown) / 2 else shown
     limits = [max(rate.high, rate.corrected_high or 0) for rate in scaled]
     values = [max(rate.rate, rate.corrected or 0) for rate in shown]
-    return _RateTable(by.title, is_timeline, shown, left_out, Axis.covering(0, max(*limits, *values, overall.rate)))
+    return _RateTable(by, shown, left_out, Axis.covering(0, max(*limits, *values, overall.rate)))
 
 
 def _topics(analysis: Analysis, options: ReportOptions) -> tuple[Topics, str | None]:

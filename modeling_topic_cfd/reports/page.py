@@ -12,13 +12,12 @@ import jinja2
 import numpy as np
 
 from .. import __version__
+from ..columns.labels import label_of
 from ..errors import counted
 from ..estimation.rates import percent
-from .analysis import period_name
-from .sentence_table import shortened
-from .wish_summary import short_quotes
+from .sentence_parts import shortened
 
-_TEMPLATES = Path(__file__).parent / "templates"
+TEMPLATES = Path(__file__).parent / "templates"
 
 WIDTH, HEIGHT = 300, 150  # of the area inside the axes
 _MOST_POINTS = 500
@@ -28,20 +27,19 @@ _TICKS_WANTED = 4
 Point = tuple[float, float]
 
 
-def render(template: str, script_file: str | None = None, **values: Any) -> str:
+def render(template: str, script: str = "", **values: Any) -> str:
     """Every value is escaped. Besides, the page's policy lets only its own script run, and nothing load."""
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters |= {"number": "{:,}".format} | {
-        function.__name__: function for function in (percent, counted, shortened, short_quotes, period_name)
+        function.__name__: function for function in (percent, counted, shortened, label_of)
     }
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    script = (_TEMPLATES / script_file).read_text("utf-8") if script_file else ""
     return environment.get_template(template).render(
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

@@ -57,7 +57,7 @@ class Audit:
         alone = f"The screen alone scored {self.unread:,} of {counted(self.sentences, 'sentence')}."
         if not self.audited:
             return f"{alone} That is too few for an audit." if self.unread else alone
-        return (
-            f"{alone} An audit of {self.audited:,} more that it had ruled out found "
-            f"{counted(self.audit_finds, 'counterfactual')}, so it lost {self.finds_lost}."
-        )
+        audit = f"{alone} An audit of {self.audited:,} more that it had ruled out found"
+        if not self.audit_finds:  # an estimate of 0% with a wide interval would say nothing
+            return f"{audit} no counterfactual."
+        return f"{audit} {counted(self.audit_finds, 'counterfactual')}, so it lost {self.finds_lost}."

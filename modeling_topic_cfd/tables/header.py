@@ -32,6 +32,7 @@ def grid_table(
     if not rows:
         return Table(name, ["text"], _rows(name, chain(head, records), ["text"], False, unit), unit)
 
+    first_position, read = head[0][0], len(head)
     survey = survey_header(rows[: _MAX_TITLE_ROWS + 3])
     header = survey.first if survey else find_header(rows, expected)
     fix = as_called("Change it with --header-row.")
@@ -52,7 +53,9 @@ def grid_table(
         elif doubt := _header_doubt(columns, rows[header + 1 :], expected):
             logger.warning(f"{name}: {unit} {position} {doubt} {as_called('If it is data, give --header-row 0.')}")
         head = head[filled[survey.last if survey else header] + 1 :]
-    return _table(name, columns, rows, chain(head, records), header is not None, unit)
+    table = _table(name, columns, rows, chain(head, records), header is not None, unit)
+    table.first_row = first_position + read - len(head)  # a header's cell may have several lines
+    return table
 
 
 def _stated_table(name: str, records: Iterable[Record], header_row: int, unit: str) -> Table:

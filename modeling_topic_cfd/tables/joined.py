@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import count
 from typing import Any
 
 from .columns import name_key
-from .table import HEAD_ROWS, Row, Table, quiet
+from .table import HEAD_ROWS, Row, Source, Table, quiet
 
 FindTexts = Callable[[Table], list[int]]
 
@@ -59,19 +58,23 @@ def joined_table(
         placings.append(columns.add(names, table.arrow_types, own_texts))
         texts = [placings[-1][index] for index in own_texts]
 
+    sources: list[Source] = []
+
     def rows() -> Iterator[Row]:
-        numbers = count()
+        number = 0
         for places in placings:
             with quiet():
                 table = next(again)
             origin = [table.origin.get(key) for key in origins]
+            sources.append(Source(table.origin.get("file", name), table.origin.get("sheet"), number, table.first_row))
             for row in table.with_unreadable_rows():
                 cells: list[Any] = [None] * len(columns.names)
                 for place, cell in zip(places, row.cells, strict=False):
                     cells[place] = cell
-                yield Row(number := next(numbers), number, cells + origin, row.problem)
+                yield Row(number, number, cells + origin, row.problem)
+                number += 1
 
     joined = Table(name, [*columns.names, *origins], rows() if texts else (), "output row")
     joined.arrow_types = columns.arrow_types + [None] * len(origins)
-    joined.added = len(origins)
+    joined.added, joined.sources = len(origins), sources
     return joined, texts

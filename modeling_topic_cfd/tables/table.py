@@ -43,6 +43,16 @@ class Row(NamedTuple):
         return not any(cell_text(cell).strip() for cell in self.cells)
 
 
+@dataclass(frozen=True)
+class Source:
+    """A file or sheet of the input, and how its rows are numbered."""
+
+    file: str
+    sheet: str | None
+    row: int  # the `Row.number` of its first row
+    shown_row: int  # the number that a spreadsheet shows beside that row
+
+
 class Table:
     """A file's rows, to be iterated once. The file closes when they run out or the table is dropped."""
 
@@ -59,6 +69,8 @@ class Table:
         rest = iter(rows)
         self.head = list(islice(rest, HEAD_ROWS))
         self._rows = chain(self.head, rest)
+        self.first_row = self.head[0].position if self.head else 1  # as a spreadsheet shows it
+        self.sources: list[Source] = []  # of several tables that are read as one, as far as they have been read
         problem = next((row.problem for row in self.head if row.problem), None)
         if problem and all(row.is_blank for row in self.head):
             raise InputError(problem)  # the fault is the file's, not a row's

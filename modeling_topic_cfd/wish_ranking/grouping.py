@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
-from itertools import count
 from typing import NamedTuple
 
-from .groups import Encode, PhraseSpace, group_phrases
+from .groups import Encode, PhraseSpace, collected, group_phrases
 from .names import names_for
+from .phrases import Phrases
 from .results import RANKED_KINDS, Find
-from .saved_groups import Group, SavedGroups
+from .saved_groups import Group, SavedGroups, free_keys
 
 LEAST_DOCUMENTS = 2  # of a new group
 
@@ -20,11 +20,18 @@ class Grouped(NamedTuple):
     is_new: bool
 
 
-def group_finds(finds: Sequence[Find], saved: SavedGroups, encode: Encode) -> list[Grouped]:
-    ranked = [find for find in finds if find.kind in RANKED_KINDS]
-    phrases = [*(find.phrase for find in ranked), *(phrase for group in saved.groups for phrase in group.phrases)]
-    space = PhraseSpace(phrases, encode)
-    grouped = (each for kind in RANKED_KINDS for each in _of_kind(kind, ranked, saved, space))
+def space_of(finds: Sequence[Find], saved: SavedGroups, encode: Encode) -> PhraseSpace:
+    known = (phrase for group in saved.groups for phrase in (*group.phrases, *group.written))
+    return PhraseSpace([*(find.phrase for find in finds if find.kind in RANKED_KINDS), *known], encode)
+
+
+def group_finds(finds: Sequence[Find], saved: SavedGroups, space: PhraseSpace) -> list[Grouped]:
+    placed: dict[str | None, list[Find]] = defaultdict(list)
+    for find in finds:
+        placed[saved.place_of(find)].append(find)
+    grouped = [each for kind in RANKED_KINDS for each in _of_kind(kind, placed[None], saved, space)]
+    for each in grouped:
+        each.finds.extend(placed[each.group.key])
     return sorted(grouped, key=lambda each: each.is_new)
 
 
@@ -32,7 +39,7 @@ def extended(saved: SavedGroups, grouped: Sequence[Grouped], finds: Sequence[Fin
     """What must be saved so that each of these finds stays where it is."""
     placed = {(each.group.found_kind, phrase) for each in grouped for phrase in each.group.phrases}
     left = {find.phrase for find in finds if find.kind in RANKED_KINDS and (find.kind, find.phrase) not in placed}
-    return SavedGroups(encoder, [each.group for each in grouped], saved.ungrouped | left)
+    return SavedGroups(encoder, [each.group for each in grouped], saved.ungrouped | left, saved.moved)
 
 
 def _of_kind(kind: str, finds: Sequence[Find], saved: SavedGroups, space: PhraseSpace) -> Iterator[Grouped]:
@@ -42,9 +49,14 @@ def _of_kind(kind: str, finds: Sequence[Find], saved: SavedGroups, space: Phrase
             finds_of[find.phrase].append(find)
     known = [group for group in saved.groups if group.found_kind == kind]
     counts = {phrase: len(listed) for phrase, listed in finds_of.items()}
-    found = group_phrases(counts, [group.phrases for group in known], saved.ungrouped, space)
+    # A wish that the user wrote comes first, and takes its phrases from whichever group had them.
+    owner = collected(list(counts), [group.written for group in known], space)
+    known = [replace(group, phrases=_without(group.phrases, owner)) for group in known]
+    found = group_phrases(_without(counts, owner), [group.phrases for group in known], saved.ungrouped, space)
+    for phrase, position in owner.items():
+        found[position][phrase] = counts[phrase]
     new = sorted(found[len(known) :], key=lambda phrases: -sum(phrases.values()))
-    keys = _free_keys(kind, {group.key for group in saved.groups})
+    keys = free_keys(kind, {group.key for group in saved.groups})
     taken = {group.name.casefold() for group in saved.groups if group.kind == kind}
     for position, phrases in enumerate(found[: len(known)] + new):
         members = [find for phrase in phrases for find in finds_of[phrase]]
@@ -60,5 +72,5 @@ def _of_kind(kind: str, finds: Sequence[Find], saved: SavedGroups, space: Phrase
             yield Grouped(Group(next(keys), name, kind, phrases), members, True)
 
 
-def _free_keys(kind: str, taken: Container[str]) -> Iterator[str]:
-    return (key for number in count(1) if (key := f"{kind}-{number}") not in taken)
+def _without(phrases: Phrases, taken: Container[str]) -> Phrases:
+    return {phrase: count for phrase, count in phrases.items() if phrase not in taken}

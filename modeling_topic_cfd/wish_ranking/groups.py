@@ -24,10 +24,21 @@ class PhraseSpace:
 
     def centre(self, group: Phrases) -> np.ndarray:
         """Not scaled, so that its product with a vector is the mean cosine with the members."""
+        if not group:
+            return np.zeros(self._vectors.shape[1], np.float32)
         return np.average(self.vectors(group), axis=0, weights=list(group.values())).astype(np.float32)
 
     def typicality(self, group: Phrases) -> dict[str, float]:
         return dict(zip(group, (self.vectors(group) @ self.centre(group)).tolist(), strict=True)) if group else {}
+
+
+def collected(phrases: Sequence[str], written: Sequence[Sequence[str]], space: PhraseSpace) -> dict[str, int]:
+    """The phrases that say the same as one that a user wrote, each with the position of that one's group."""
+    owners = [(position, phrase) for position, own in enumerate(written) for phrase in own]
+    if not owners or not phrases:
+        return {}
+    nearest, likeness = nearest_rows(space.vectors(phrases), space.vectors(phrase for _, phrase in owners))
+    return {phrases[index]: owners[nearest[index]][0] for index in np.flatnonzero(likeness >= SAME_WISH).tolist()}
 
 
 def group_phrases(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..columns.column import Column
 from ..model.asks import FORMS, PRODUCT, REGRET
 
 RANKED_KINDS = (PRODUCT, REGRET)
@@ -43,6 +44,7 @@ class Rating:
     mean: float
     rated: int  # documents
     rest: float | None  # the mean of all other documents, if the file has them
+    at_stake: float | None  # how far the mean of all would rise if these rated like the rest
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class Wish:
     share: Share | None  # None if the file doesn't say how many documents were read
     rating: Rating | None
     is_new: bool  # saved groups were applied, and this is none of them
+    thumbs_up: int | None = None  # that its documents got
 
     @property
     def rows(self) -> list[int]:
@@ -117,17 +120,34 @@ class Breakdown:
 
 
 @dataclass(frozen=True)
-class Ranking:
-    """Every find is in exactly one entry of `wishes` or `unranked`."""
+class Side:
+    name: str  # for readers
+    codes: list[int]  # of the column's values
+    documents: int
 
-    documents: int | None  # all that the detector read, if the file says
-    wishes: list[Wish]  # product wishes by rank, then regrets
-    unranked: list[Wish]  # what fits no group, praise, the contentless, and the groups that the user dropped
-    breakdowns: list[Breakdown]
-    rating_column: str | None
-    notes: list[str]  # what a reader of the figures needs to know
-    cautions: list[str]  # why the whole ranking may not hold
-    only_counterfactuals: bool = False
 
-    def of_kind(self, kind: str) -> list[Wish]:
-        return [wish for wish in self.wishes if wish.kind == kind]
+@dataclass(frozen=True)
+class Sides:
+    column: Column
+    is_ordered: bool  # as periods and versions are. The first side is then the earlier
+    first: Side
+    second: Side
+
+
+@dataclass(frozen=True)
+class Change:
+    """A wish on two sides."""
+
+    wish: Wish
+    documents: tuple[int, int]
+    first: Share
+    second: Share
+    difference: Share  # the second less the first
+    mark: str | None = None  # such as "rising", if chance does not explain the difference
+
+
+@dataclass(frozen=True)
+class Versus:
+    sides: Sides
+    changes: list[Change]  # one for each of the ranking's wishes
+    comparisons: int  # how many the marks allow for

@@ -1,8 +1,10 @@
 """Groups in a file that users edit, and apply to later reviews."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,21 +12,26 @@ import yaml
 
 from ..errors import InputError, first_line, listed
 from ..inference import ready
-from ..model.asks import KINDS
+from ..model.asks import KINDS, PRODUCT
 from ..outputs.keeping import write_whole
 from ..settings_files import RepeatedKeyError, parsed_yaml
+from ..text.masking import masked
 from .phrases import Phrases, phrase_of
-from .results import RANKED_KINDS
+from .results import RANKED_KINDS, Find
 
 FORMAT_VERSION = 2
+UNGROUPED, NO_WISH = "ungrouped", "no wish"  # where a sentence can be moved to, besides a group
 _FIRST_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # the default in version 1
 _TRUTH = dict.fromkeys(("yes", "true", "y", "1"), True) | dict.fromkeys(("no", "false", "n", "0", ""), False)
-_EDITABLE = ("name", "kind", "drop")
-_INSTRUCTIONS = """\
+_EDITABLE = ("name", "kind", "drop", "phrases")
+_KEY = re.compile(rf"({'|'.join(RANKED_KINDS)})-\d+")
+_WHAT_TO_GIVE = "Give saved groups, or names with phrases, as in Dark mode: [dark mode, night theme]."
+INSTRUCTIONS = """\
 # Groups of wishes. Apply them with: topic-cfd wishes found.jsonl --groups THIS_FILE
 #   To rename a group, change its name.
 #   To merge groups, give them the same name and kind.
 #   To drop a group, write drop: yes. Its sentences are still counted, apart from the ranking.
+#   To add a wish of your own, add a line under groups, such as   Dark mode: [dark mode, night theme]
 """
 
 
@@ -35,6 +42,7 @@ class Group:
     kind: str
     phrases: Phrases
     is_dropped: bool = False
+    written: tuple[str, ...] = ()  # the user's own phrases, which collect whatever says the same
 
     @property
     def found_kind(self) -> str:
@@ -43,26 +51,37 @@ class Group:
 
 @dataclass(frozen=True)
 class SavedGroups:
-    encoder: str
+    encoder: str | None
     groups: Sequence[Group]
     ungrouped: frozenset[str] = frozenset()  # phrases that fitted none of the groups, and must not join one later
+    # The place of each ask that was moved, by its sentence and its phrase. An empty phrase stands for all of them.
+    moved: Mapping[tuple[str, str], str] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, path: Path) -> Self:
-        content = _parsed(path)
+    def read(cls, source: Path | Mapping[str, Any]) -> Self:
+        """A user's own wishes need nothing around them."""
+        name, content = (str(source), _parsed(source)) if isinstance(source, Path) else ("--groups", source)
         try:
-            if (version := int(content["format_version"])) > FORMAT_VERSION:
+            content = content if {"format_version", "groups"} & content.keys() else {"groups": content}
+            if (version := int(content.get("format_version", FORMAT_VERSION))) > FORMAT_VERSION:
                 raise ValueError(f"its format version is {version}, and this code reads up to {FORMAT_VERSION}")
-            entries = (content["groups"] or {}).items()
-            groups = [_group(key, entry, content["phrases"]) for key, entry in entries]
-            saved = cls(str(content["encoder"]), groups, frozenset(content.get("ungrouped") or ()))
+            groups = list(_groups(content["groups"] or {}, content.get("phrases") or {}))
+            moved = dict(_move(entry, groups) for entry in content.get("moved") or ())
+            saved = cls(content.get("encoder"), groups, frozenset(content.get("ungrouped") or ()), moved)
             return saved._from_version_1() if version == 1 else saved
         except KeyError as error:
-            raise InputError(f"{path} lacks {error}. Name a file that --save-groups wrote.") from None
+            raise InputError(f"{name} lacks {error}. {_WHAT_TO_GIVE}") from None
         except (TypeError, AttributeError):
-            raise InputError(f"{path} is not laid out as groups. Name a file that --save-groups wrote.") from None
+            raise InputError(f"{name} is not laid out as groups. {_WHAT_TO_GIVE}") from None
         except ValueError as error:
-            raise InputError(f"{path} cannot be used: {first_line(error)}.") from None
+            raise InputError(f"{name} cannot be used: {first_line(error)}.") from None
+
+    def place_of(self, find: Find) -> str | None:
+        """A group's key, `UNGROUPED` or `NO_WISH`, if the user moved this ask."""
+        if not self.moved:
+            return None
+        sentence = sentence_key(find.sentence)
+        return self.moved.get((sentence, find.phrase)) or self.moved.get((sentence, ""))
 
     def _from_version_1(self) -> Self:
         """Its phrases are a direction and a subject, as in "longer: cable", and read well without the colon."""
@@ -77,12 +96,24 @@ class SavedGroups:
         """Written by hand, since a library would neither keep a group to one line nor write comments."""
         lines = [f"format_version: {FORMAT_VERSION}", f"encoder: {_quoted(self.encoder)}", "", "groups:"]
         for group in self.groups:
-            drop = "yes" if group.is_dropped else "no"
-            lines.append(f"  {group.key}: {{name: {_quoted(group.name)}, kind: {group.kind}, drop: {drop}}}")
+            fields = f"name: {_quoted(group.name)}, kind: {group.kind}, drop: {'yes' if group.is_dropped else 'no'}"
+            lines.append(f"  {group.key}: {{{fields}{f', phrases: {_quoted(group.written)}' * bool(group.written)}}}")
+        lines += ["", "moved:"]
+        for (sentence, wanted), place in self.moved.items():
+            lines.append(f"  - {{to: {place}, wanted: {_quoted(wanted)}, sentence: {_quoted(sentence)}}}")
         lines += ["", "# What each group is recognised by. You need not edit this part.", "phrases:"]
         lines += [f"  {group.key}: {_quoted(group.phrases)}" for group in self.groups]
         lines += ["", f"ungrouped: {_quoted(sorted(self.ungrouped))}"]
-        write_whole(path, _INSTRUCTIONS + "\n".join(lines) + "\n")
+        write_whole(path, INSTRUCTIONS + "\n".join(lines) + "\n")
+
+
+def sentence_key(sentence: str) -> str:
+    """Equal sentences move together. It is masked because the page, which writes it, has no other."""
+    return phrase_of(masked(sentence))
+
+
+def free_keys(kind: str, taken: Container[str]) -> Iterator[str]:
+    return (key for number in count(1) if (key := f"{kind}-{number}") not in taken)
 
 
 def _parsed(path: Path) -> Any:
@@ -100,23 +131,47 @@ def _parsed(path: Path) -> Any:
         raise InputError(f"{path} cannot be read ({first_line(error)}). Save it as UTF-8.") from None
 
 
-def _group(key: str, entry: dict[str, str], phrases: dict[str, dict[str, str]]) -> Group:
+def _groups(entries: Mapping[str, Any], phrases: Mapping[str, Any]) -> Iterator[Group]:
+    keys = free_keys(PRODUCT, entries)
+    for key, entry in entries.items():
+        if not isinstance(entry, Mapping):
+            entry = {"name": key, "kind": PRODUCT, "phrases": entry or key}
+        group = _group(key, entry, phrases.get(key))
+        yield group if _KEY.fullmatch(key) else replace(group, key=next(keys))
+
+
+def _group(key: str, entry: Mapping[str, Any], phrases: Any) -> Group:
     if strange := entry.keys() - set(_EDITABLE):
         raise ValueError(f"{key} has {listed(sorted(strange))}. It takes {listed(_EDITABLE)}, with the name in quotes")
-    name, kind, drop = (" ".join(entry.get(field, "").split()) for field in _EDITABLE)
+    defaults = {"name": "", "kind": PRODUCT, "drop": ""}
+    name, kind, drop = (" ".join(str(entry.get(field, default)).split()) for field, default in defaults.items())
     if not name:
         raise ValueError(f"{key} has no name")
     if kind.lower() not in KINDS:
         raise ValueError(f"the kind of {key} is {kind!r}, not one of {listed(KINDS)}")
     if drop.lower() not in _TRUTH:
         raise ValueError(f"{key} has drop: {drop}. Write yes or no")
-    if key.partition("-")[0] not in RANKED_KINDS or not phrases.get(key):
-        raise ValueError(f"{key} has no phrases. Change only what follows a group's key")
-    counts = {phrase: max(1, int(count)) for phrase, count in phrases[key].items()}
-    return Group(key, name, kind.lower(), counts, _TRUTH[drop.lower()])
+    written, counts = _written(entry.get("phrases")), {}
+    if isinstance(phrases, Mapping):
+        counts = {phrase: max(1, int(count)) for phrase, count in phrases.items()}
+    elif not (written := written + _written(phrases)):
+        raise ValueError(f"{key} has no phrases. Keep a saved group's key, and give one of your own phrases: [a, b]")
+    return Group(key, name, kind.lower(), counts, _TRUTH[drop.lower()], written)
 
 
-def _quoted(value: str | Phrases | list[str]) -> str:
+def _written(given: Any) -> tuple[str, ...]:
+    return tuple(filter(None, map(phrase_of, given.split(",") if isinstance(given, str) else given or ())))
+
+
+def _move(entry: Mapping[str, str], groups: Sequence[Group]) -> tuple[tuple[str, str], str]:
+    places = {group.name.casefold(): group.key for group in groups}
+    places |= {place: place for place in (UNGROUPED, NO_WISH, *(group.key for group in groups))}
+    if (place := places.get(entry["to"].casefold())) is None:
+        raise ValueError(f"a sentence is moved to {entry['to']!r}, which is no group, {UNGROUPED!r} or {NO_WISH!r}")
+    return (sentence_key(entry["sentence"]), phrase_of(entry.get("wanted", ""))), place
+
+
+def _quoted(value: Any) -> str:
     """JSON is YAML too, once no control character is left in it."""
     text = json.dumps(value, ensure_ascii=False)
     return "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in text)

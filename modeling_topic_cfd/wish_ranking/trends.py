@@ -79,9 +79,7 @@ def _parts(
         if size is None or everything is None or size == everything:
             yield part, here, None, 1.0
             continue
-        chance = (
-            _chance_of_as_many(here.documents, total, size / everything, repetition) if total >= LEAST_TESTED else 1
-        )
+        chance = chance_of_as_many(here.documents, total, size / everything, repetition) if total >= LEAST_TESTED else 1
         yield part, here, (total - here.documents) / (everything - size), chance
 
 
@@ -111,7 +109,7 @@ class _Timeline:
             for split in self._splits[value]:
                 recent = int((self._period.codes[own] >= split.since).sum())
                 expected = split.after / (split.before + split.after)
-                tests.append((_chance_of_as_many(recent, len(own), expected, tally.repetition(own)), recent, split))
+                tests.append((chance_of_as_many(recent, len(own), expected, tally.repetition(own)), recent, split))
             if tests and min(tests)[0] <= level:
                 _, recent, split = min(tests)
                 within, since = self._other.values[value] if self._other else None, self._period.values[split.since]
@@ -132,6 +130,6 @@ def _splits(sizes: np.ndarray) -> list[_Split]:
     return [split for split in splits if split.before]
 
 
-def _chance_of_as_many(hits: int, total: int, expected: float, repetition: float) -> float:
+def chance_of_as_many(hits: int, total: int, expected: float, repetition: float) -> float:
     """That `hits` or more of a wish's `total` documents fall in a part that holds `expected` of all documents."""
     return float(betainc(hits / repetition, (total - hits) / repetition + 1, expected)) if hits else 1.0

@@ -53,6 +53,7 @@ def test_the_summary_accounts_for_every_row(checkpoint, trained, capsys):
         **{"format_version": 1, "model": str(checkpoint), "origin": None, "engine": "torch", "threshold": None},
         **{"labels": ["not-counterfactual", "counterfactual"], "class_prior": trained.config.train_prior},
         **{"topic_words": trained.topic_words(10), "input": "reviews.csv", "text_column": "review"},
+        "sources": [{"file": "reviews.csv", "sheet": None, "row": 0, "shown_row": 2}],
         **{"languages": Counter({row["row"]: row["detected_language"] for row in rows}.values())},
         **{"kept_columns": ["id"], "only_counterfactuals": False},
         **{"scored_by": {}, "audit_finds": 0, "finds_lost": None},

@@ -130,14 +130,22 @@ def test_the_workbook_of_wishes_has_rankings_trends_sentences_and_terms(command,
     flags = ["--by", "Class Name", "--by", "Date:month", "--encoder", sentence_encoder]
     command("wishes", write_shop(tmp_path / "found.jsonl"), *flags, "--output", tmp_path / "wishes.xlsx")
     book = sheets(tmp_path / "wishes.xlsx")
-    assert list(book) == ["Top wishes", "By Class Name", "Trends", "Buyers’ regrets", "Sentences", "About"]
+    assert list(book) == ["Top wishes", "By Class Name", "Compared", "Trends", "Buyers’ regrets", "Sentences", "About"]
     assert [(row["Reviews"], row["Share of reviews"], row["Stands out"]) for row in book["Top wishes"]] == [
         (72, pytest.approx(72 / 900), None),
         (30, pytest.approx(30 / 900), "More common in Dresses"),
         (24, pytest.approx(24 / 900), "Rising since May 2025"),
     ]
     assert [row["Reviews"] for row in book["By Class Name"] if row["Class Name"] == "Dresses"] == [30, 24, 8]
-    assert list(book["Trends"][2].values())[2:] == [0, 0, 0, 0, 0.08, 0.08]
+    assert list(book["Trends"][2].values())[2:] == [0, 0, 0, 0, 0.08, 0.08, 0, 0, 0, 0, 12, 12]
+    assert list(book["Trends"][0])[-1] == "Jun 2025: reviews of 150"
+    [chart] = openpyxl.load_workbook(tmp_path / "wishes.xlsx")["Trends"]._charts
+    assert [series.val.numRef.f for series in chart.series] == [f"Trends!$C${row}:$H${row}" for row in (2, 3, 4)]
+    assert [(row["Apr 2025 to Jun 2025: reviews of 450"], row["Clear change"]) for row in book["Compared"]] == [
+        (36, None),
+        (15, None),
+        (24, "New"),
+    ]
     assert len(book["Sentences"]) == 72 + 30 + 24 + 36 and book["Sentences"][0]["Date"] == datetime(2025, 1, 15)
     assert list(book["Sentences"][0]) == [
         "Sentence",

@@ -38,8 +38,8 @@ def browser(chromium, report):
 
 def test_markup_in_the_data_stays_text_and_nothing_is_loaded(browser):
     assert browser.run("return document.title") == "Counterfactuals in <i>a.csv"
-    assert f"Hätte ich {MARKUP}" in browser.texts("#rows .sentence")
-    assert f"Hätte ich {MARKUP}" in browser.texts("blockquote")
+    assert "Hätte ich </script>" in browser.texts("#rows summary")
+    assert "Hätte ich </script>" in browser.texts("blockquote")
     assert ODD_COLUMNS["product"] in browser.texts("bdi")
     assert browser.run("return [document.scripts.length, document.querySelector('img, i, [onclick]')]") == [2, None]
     assert browser.run("return performance.getEntriesByType('resource')") == []
@@ -52,22 +52,22 @@ def test_spans_are_highlighted_in_japanese_after_an_emoji(browser):
 
 
 @pytest.mark.parametrize(
-    ("typed", "rows"), [("ﾊﾞｯﾃﾘｰ", 1), ("ハッテリー", 0), ("HATTE <script>", 1), ("(.*", 0), ("<b>x", 2)]
+    ("typed", "rows"), [("ﾊﾞｯﾃﾘｰ", 1), ("ハッテリー", 0), ("HATTE <script>", 1), ("(.*", 0), ("<b>x", 0)]
 )
-def test_search_ignores_case_width_and_accents_and_covers_columns(typed, rows, browser):
+def test_search_ignores_case_width_and_accents_and_skips_columns_with_a_menu(typed, rows, browser):
     browser.type("#search", typed)
     assert len(browser.texts("#rows tr")) == rows
 
 
 def test_topics_filters_order_and_pages_work_together(browser):
-    assert browser.texts("#status") == [f"1–25 of {len(FOUND)}"]
+    assert browser.texts("#status") == [f"1–25 of {len(FOUND)} sentences in {len({row['row'] for row in FOUND})} texts"]
     browser.click("a[data-topic='1']")
     browser.click("select[aria-label=language] option[value='0']")
-    browser.click("#order option[value='0']")
+    browser.click("#order option[value=file]")
     browser.click("#next")
     wanted = [row for row in FOUND if (row["topic"], row["language"]) == (1, "de")]
-    assert browser.texts("#status") == [f"26–{len(wanted)} of {len(wanted)}"]
-    assert browser.texts("#rows .sentence") == [row["sentence"] for row in wanted[25:]]
+    assert browser.texts("#status")[0].startswith(f"26–{len(wanted)} of {len(wanted)} sentences")
+    assert browser.texts("#rows summary") == [row["sentence"] for row in wanted[25:]]
 
 
 def test_the_switch_shows_each_units_rates(browser):
@@ -80,8 +80,5 @@ def test_the_switch_shows_each_units_rates(browser):
 
 
 def test_the_page_fits_a_phone(browser):
-    browser.devtools("Emulation.setDeviceMetricsOverride", width=390, height=800, deviceScaleFactor=1, mobile=False)
-    try:
+    with browser.width(390):
         assert browser.run("return document.documentElement.scrollWidth") <= 390
-    finally:
-        browser.devtools("Emulation.clearDeviceMetricsOverride")

@@ -47,12 +47,12 @@ def test_nothing_that_is_made_of_wishes_has_an_address_or_a_number(command):
 
 @pytest.mark.parametrize("flags", [[], ["--no-wishes"]])
 def test_the_page_is_masked_says_what_is_not_and_marks_the_same_words(flags, command):
-    def parts():
-        return json.loads(re.search(r'type="application/json">(.*?)</script>', page_content())[1])["parts"]
+    def marks():
+        return json.loads(re.search(r'type="application/json">(.*?)</script>', page_content())[1])["listed"]["marks"]
 
     command("report", "found.jsonl", *flags)
-    masked = sorted([(name, len(text)) for name, text in line] for line in parts())
+    masked = sorted(marks())
     assert not leaked(page_content()) and "Names and postal addresses in the text are not masked" in page_content()
     command("report", "found.jsonl", *flags, "--no-mask")
     assert leaked(page_content()) and "Nothing in the text is masked" in page_content()
-    assert sorted([(name, len(text)) for name, text in line] for line in parts()) == masked
+    assert sorted(marks()) == masked

@@ -58,14 +58,32 @@ def test_groupings_are_chosen_unaided(page, tmp_path):
     assert re.findall("<h3>By (.*?)</h3>", chosen) == ["id", "month"] * 2 and "The 40 largest of 300 groups" in chosen
 
 
+def test_a_column_under_a_second_name_is_grouped_by_once_and_values_are_in_plain_words(page, tmp_path):
+    def columns(row):
+        product = {"product_id": f"P{row % 3}", "product": ["Kettle", "Lamp", ""][row % 3]}
+        return product | {"date": f"2023-07-{3 + row % 14:02}", "detected_language": ["en", "de", "und"][row // 40]}
+
+    found = write_output(
+        tmp_path / "found.jsonl", [detection(row, f"No {row}", row % 2, **columns(row)) for row in range(120)]
+    )
+    report = page(found, "--no-wishes")
+    assert {column["title"]: column["values"] for column in table_of(report)["columns"]} == {
+        "product": ["Kettle", "Lamp", "Not given"],
+        "detected language": ["German", "English", "Language unclear"],
+        "week": ["Week of 3 Jul 2023", "Week of 10 Jul 2023"],
+    }
+    assert not re.search(r"2023-W|>und<|\(empty\)", report)
+
+
 def test_only_columns_that_are_grouped_by_or_asked_for_reach_the_page(page, sentence_encoder, tmp_path):
     found = write_shop(tmp_path / "found.jsonl")
     unaided = page(found, "--encoder", sentence_encoder)
     assert [column["title"] for column in table_of(unaided)["columns"]] == ["Class Name", "Rating", "month"]
     assert not re.search(r"\bAge\b|Feedback|Title \d", unaided)
     asked = page(found, "--encoder", sentence_encoder, "--by", "Age,Date:quarter", "--show", "title")
-    assert [column["title"] for column in table_of(asked)["columns"]] == ["Age", "quarter", "Title"]
-    assert "Top wishes by Age and quarter" in asked and "Dresses" not in asked
+    assert [column["title"] for column in table_of(asked)["columns"]] == ["Age", "quarter"]
+    assert [column["title"] for column in table_of(asked)["texts"]["shown"]] == ["Title"]
+    assert '"title":"Age and quarter"' in asked and "Dresses" not in asked
 
 
 def test_without_the_encoder_the_rest_is_still_reported_unless_wishes_were_asked_for(
@@ -79,9 +97,9 @@ def test_without_the_encoder_the_rest_is_still_reported_unless_wishes_were_asked
 
 def test_a_capped_table_is_spread_over_the_file_and_says_so(page, found):
     total = sum(row["label"] == LABELS[1] for row in reviews())
-    assert len(table_of(page(found, "--no-wishes"))["row"]) == total
+    assert len(table_of(page(found, "--no-wishes"))["listed"]["line"]) == total
     capped = page(found, "--no-wishes", "--max-rows", 20)
-    assert len(table_of(capped)["row"]) == 20 and max(table_of(capped)["row"]) > 200
+    assert len(table_of(capped)["listed"]["line"]) == 20 and max(table_of(capped)["texts"]["row"]) > 200
     assert f"a random 20 of the {total} sentences" in capped
 
 
@@ -89,8 +107,12 @@ def test_a_capped_table_is_spread_over_the_file_and_says_so(page, found):
 def test_spans_are_found_in_every_format_however_late_they_begin(name, page, tmp_path):
     rows = [detection(row, "Plain.", False) for row in range(1100)]
     rows.append(detection(1100, "-😀 If so,\r\nthen 'yes'.", True, 40, antecedent="If so", consequent="'yes'"))
-    (parts,) = table_of(page(write_output(tmp_path / name, rows)))["parts"]
-    assert parts[:2] == [["", "-😀 "], ["antecedent", "If so"]] and parts[3:] == [["consequent", "'yes'"], ["", "."]]
+    table = table_of(page(write_output(tmp_path / name, rows), "--no-wishes"))
+    [[sentence]], [marks] = table["texts"]["sentences"], table["listed"]["marks"]
+    marked = [
+        (name, sentence.encode("utf-16-le")[2 * start : 2 * end].decode("utf-16-le")) for start, end, name in marks
+    ]
+    assert marked == [("antecedent", "If so"), ("consequent", "'yes'")]
 
 
 def test_a_report_says_what_it_lacks(page, tmp_path):
@@ -111,7 +133,8 @@ def test_refitted_topics_describe_the_sentences_found(with_model, page, checkpoi
     rows = [detection(row, text, True, topic=0) for row, text in enumerate([*sentences["text"], "If only."])]
     model = str(checkpoint) if with_model else str(tmp_path / "moved away")
     report = page(write_output(tmp_path / "found.jsonl", rows, model=model), "--refit-topics", "--num-topics", 3)
-    *topics, wordless = (topic for _, topic in sorted(zip(*map(table_of(report).get, ("row", "topic")), strict=True)))
+    listed = table_of(report)["listed"]
+    *topics, wordless = (topic for _, topic in sorted(zip(listed["text"], listed["topic"], strict=True)))
     assert wordless == -1 and set(topics) == {0, 1, 2} and "fitted afresh" in report
     assert "battery" not in report
     names = [set(name.split(" · ")) for name in re.findall("<h3>(.*? · .*?)</h3>", report)]
@@ -171,7 +194,7 @@ def test_what_detect_writes_becomes_a_report_and_the_same_rates_in_every_format(
     for name in ("found.jsonl", "found.csv", "found.parquet"):
         flags = ["--model", checkpoint, "--engine", "torch", "--output", tmp_path / name]
         command("detect", REPOSITORY / "examples" / "data" / "reviews.csv", *flags)
-        results.append(rates(tmp_path / name, "--by", "stars", "--by", "date:quarter"))
+        results.append(rates(tmp_path / name, "--by", "stars", "--by", "date:quarter", "--id", "none"))
     summary, overall = json.loads((tmp_path / "found.csv.summary.json").read_text()), results[0]["sentence", "all"]
     assert results[0] == results[1] == results[2]
     assert (overall["total"], overall["found"]) == (summary["sentences"], summary["counterfactuals"])

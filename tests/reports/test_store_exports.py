@@ -10,7 +10,7 @@ import pytest
 from support.outputs import detection, write_output
 from support.sheets import sheets
 
-from modeling_topic_cfd.reports.analysis import period_name
+from modeling_topic_cfd.columns.labels import period_name
 from modeling_topic_cfd.tables.documents import Texts
 from modeling_topic_cfd.text.sentences import is_blank, split_sentences
 
@@ -37,7 +37,7 @@ def test_a_stock_export_gives_the_right_figures_unaided(write, command, checkpoi
     assert "6 reviews in play.csv, Jan 2024 to Jun 2024" in (tmp_path / "play.analysis/report.html").read_text("utf-8")
     book = sheets(tmp_path / "play.analysis/wishes.xlsx")
     [wish] = book["Top wishes"]
-    assert (wish["Reviews"], wish["Mean rating"], wish["Others’ rating"]) == (2, 2.5, 4.5)
+    assert (wish["Reviews"], wish["Rating out of 5"], wish["Rating of the rest"]) == (2, 2.5, 4.5)
     assert {row["Sentence"]: row["reviewCreatedVersion"] for row in book["Sentences"]} == {
         "Ich hätte mir ein Kabel gewünscht.": "2.3.14",
         "I wish it had a cord.": "1.10",
@@ -95,12 +95,12 @@ def test_a_real_corpus_gives_the_dates_ratings_and_counts_of_pandas(path, tmp_pa
     assert "Left out 25 rows" in page and "with the same userName" not in page
     if "score" in export and export["score"].nunique() > 1:
         stars = export["score"].map(lambda value: f"{value:g}", na_action="ignore")
-        assert tables.pop("score") == counts(stars.fillna("(empty)"))
+        assert tables.pop("score") == counts(stars.fillna("Not given"))
     if "at" in export:
         [title] = [title for title in tables if title.startswith("at (")]
         days, period = export["at"].dt, title[4:-1]
         periods = days.to_period("Q").dt.strftime("%Y-Q%q") if period == "quarter" else days.strftime(PERIODS[period])
-        assert tables.pop(title) == counts(periods.map(period_name, na_action="ignore").fillna("(no date)"))
+        assert tables.pop(title) == counts(periods.map(period_name, na_action="ignore").fillna("No date"))
     assert tables.keys() <= {"product", "reviewCreatedVersion"}
     if versions := tables.get("reviewCreatedVersion"):
-        assert versions.items() <= counts(export["reviewCreatedVersion"].fillna("(empty)")).items()
+        assert versions.items() <= counts(export["reviewCreatedVersion"].fillna("Not given")).items()

@@ -28,3 +28,7 @@ def test_the_interval_covers_the_loss_and_only_a_high_one_is_warned_of(lost, lea
         warned.append(audit.warning is not None)
     assert np.mean(covered) >= 0.93
     assert least_warned <= np.mean(warned) <= most_warned
+
+
+def test_an_audit_without_a_find_gives_no_estimate():
+    assert str(Audit(300, 7, 260, 3, 0)).endswith("found no counterfactual.")

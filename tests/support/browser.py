@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import urllib.request
+from contextlib import contextmanager
 
 _FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
@@ -40,8 +41,22 @@ class Browser:
         finally:
             self._stop_driver()
 
-    def open(self, path):
-        self._call("/url", url=path.as_uri())
+    def open(self, path, address=""):
+        """Afresh, also where only the address differs from the open page's."""
+        self._call("/url", url="about:blank")
+        self._call("/url", url=path.as_uri() + address)
+
+    def go(self, where):
+        """That is "back", "forward" or "refresh"."""
+        self._call(f"/{where}")
+
+    @contextmanager
+    def width(self, pixels):
+        self.devtools("Emulation.setDeviceMetricsOverride", width=pixels, height=800, deviceScaleFactor=1, mobile=False)
+        try:
+            yield
+        finally:
+            self.devtools("Emulation.clearDeviceMetricsOverride")
 
     def run(self, script, *arguments):
         return self._call("/execute/sync", script=script, args=arguments)

@@ -4,8 +4,9 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.metrics import adjusted_rand_score
 from support.wishes import find_in
 
-from modeling_topic_cfd.wish_ranking.grouping import extended, group_finds
+from modeling_topic_cfd.wish_ranking.grouping import extended, group_finds, space_of
 from modeling_topic_cfd.wish_ranking.linkage import average_linkage
+from modeling_topic_cfd.wish_ranking.quotes import quotes_for
 from modeling_topic_cfd.wish_ranking.saved_groups import SavedGroups
 
 
@@ -32,7 +33,7 @@ FINDS = [find_in(str(n), str(n), row=n // 2) for n in range(900)]
 
 
 def places(finds, saved):
-    grouped = group_finds(finds, saved, lambda phrases: VECTORS[list(map(int, phrases))])
+    grouped = group_finds(finds, saved, space_of(finds, saved, lambda phrases: VECTORS[list(map(int, phrases))]))
     return {find: each.group.key for each in grouped for find in each.finds}, extended(saved, grouped, finds, "any")
 
 
@@ -48,3 +49,15 @@ def test_saved_groups_move_nothing_in_the_same_reviews_and_no_earlier_find_with_
     assert {find: key for find, key in later.items() if find.row < 75 and key in keys} == first
     assert any(key in keys for find, key in later.items() if find.row >= 75)
     assert later.items() <= places(FINDS, larger)[0].items()
+
+
+def test_quotes_are_in_the_language_of_the_name():
+    texts = ["コードが長ければよかった。", "Ich wünschte, das Kabel wäre länger.", "I wish the cord were longer."]
+    finds = [
+        find_in(text, text, row) for row, text in enumerate([*texts, texts[-1].upper(), "If only it were longer!"])
+    ]
+    assert [quote.sentence for quote in quotes_for("Longer cord", finds)] == [
+        texts[2],
+        "If only it were longer!",
+        texts[0],
+    ]

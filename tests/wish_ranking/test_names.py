@@ -13,7 +13,9 @@ def names(*finds):
 
 
 def asking(wanted, **changes):
-    return replace(find_in(f"It would be very nice if you could give us {wanted} one of these days.", wanted), **changes)
+    return replace(
+        find_in(f"It would be very nice if you could give us {wanted} one of these days.", wanted), **changes
+    )
 
 
 @pytest.mark.parametrize(
@@ -30,7 +32,8 @@ def test_a_whole_phrase_in_the_main_language_beats_a_more_typical_topic_fragment
 
 
 @pytest.mark.parametrize(
-    ("wanted", "name"), [("RAISE THE\nLIMIT", "Raise the limit"), ("iPad app", "iPad app"), ("NFC対応してください", None)]
+    ("wanted", "name"),
+    [("RAISE THE\nLIMIT", "Raise the limit"), ("iPad app", "iPad app"), ("NFC対応してください", None)],
 )
 def test_a_name_reads_as_a_heading_and_names_never_run_out(wanted, name):
     assert list(islice(names(asking(wanted)), 2)) == [name or wanted, f"{name or wanted} (2)"]

@@ -205,5 +205,10 @@ def test_what_was_read_is_kept_without_its_text(tmp_path, wishes, monkeypatch):
 def test_the_page_opens_with_what_makes_a_ranking_doubtful(count, language, expected, tmp_path, command):
     documents = [(text, {"detected_language": language}) for text in [*LONGER[:1] * count, None]]
     command("report", write_finds(tmp_path / "found.jsonl", documents))
-    top = (tmp_path / "found.html").read_text("utf-8").partition('id="wishes"')[2].partition('class="headline"')[0]
+    top = (
+        (tmp_path / "found.html")
+        .read_text("utf-8")
+        .partition('id="wishes"')[2]
+        .partition('<p class="notice" id="corrected" hidden')[0]
+    )
     assert expected in top if expected else "notice" not in top

@@ -1,6 +1,8 @@
 import pytest
 from support.wishes import write_finds
 
+import modeling_topic_cfd as cfd
+
 JANUARY = (
     ["I wish it had pockets."] * 5
     + ["I wish it had a charger."] * 4
@@ -93,18 +95,53 @@ def test_saved_groups_are_not_overwritten(january, groups, refusal):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"Pockets"', '"Pockets', "line 9"),
+        ('"Pockets"', '"Pockets', "line 10"),
         ('"Pockets"', "Pockets, please", "with the name in quotes"),
         ('"Pockets"', '""', "product-1 has no name"),
         ("drop: no}", "drop: maybe}", "Write yes or no"),
         ("kind: product", "kind: idea", "'idea'"),
         ("product-1: {name", "pockets: {name", "pockets has no phrases"),
-        ("product-2: {name", "product-1: {name", "line 10: 'product-1' occurs twice"),
+        ("product-2: {name", "product-1: {name", "line 11: 'product-1' occurs twice"),
         ('name: "Pockets"', 'name: "Bags", name: "Pockets"', "'name' occurs twice"),
         ("format_version: 2", "format_version: 3", "reads up to 2"),
-        ("phrases:", "words:", "lacks 'phrases'"),
+        ("phrases:", "words:", "product-1 has no phrases"),
+        ("moved:", "moved: [{to: Pokets, sentence: Hello}]", "moved to 'Pokets', which is no group"),
+        ("moved:", "moved: [{to: Pockets}]", "lacks 'sentence'"),
     ],
 )
 def test_a_wrong_edit_is_named(old, new, message, january, groups, refusal):
     edit(groups, old, new)
     assert message in refusal("wishes", january, "--groups", groups)
+
+
+def test_a_wish_of_ones_own_collects_its_asks_also_from_saved_groups(january, february, groups, wishes):
+    edit(groups, "groups:\n", "groups:\n  Power: [Adapter, a cord]\n")
+    first = wishes(january, "--groups", groups, "--save-groups", groups)
+    assert counts(first)[:2] == [(1, "Power", 7, False), (2, "Pockets", 5, False)]
+    assert wishes(january, "--groups", groups) == first
+    assert (2, "Power", 1, False) in counts(wishes(february, "--groups", groups))
+
+
+def test_own_wishes_need_no_saved_groups_and_may_be_a_dict(january, write, wishes, sentence_encoder):
+    lines = wishes(january, "--groups", write("own.yaml", "Power: adapter, cord\nTimer:\n"))
+    frame = cfd.wishes(january, groups={"Power": ["adapter", "cord"], "Timer": []}, encoder=sentence_encoder)
+    expected = [("Power", 7), ("Pockets", 5), ("Longer", 2), ("Timer", 0)]
+    assert [(line["name"], line["documents"]) for line in lines] == expected
+    assert list(zip(frame["name"], frame["documents"], strict=True)) == expected
+
+
+def test_moved_sentences_stay_where_they_were_put_and_take_no_others_along(tmp_path, wishes):
+    odd = ["I wish it had pockets, my dear.", "Wish it had pockets and a cable!", "Please: pockets."]
+    found, groups = write_finds(tmp_path / "found.jsonl", JANUARY + odd), tmp_path / "groups.yaml"
+    wishes(found, "--save-groups", groups)
+    moves = [
+        '{to: Longer, sentence: "i wish it had  POCKETS, my dear."}',
+        f'{{to: no wish, wanted: cable, sentence: "{odd[1]}"}}',
+        f'{{to: ungrouped, sentence: "{odd[2]}"}}',
+    ]
+    edit(groups, "moved:", f"moved: [{', '.join(moves)}]")
+    for more in (["--save-groups", groups], []):
+        assert {line["name"]: line["documents"] for line in wishes(found, "--groups", groups, *more)} == {
+            **{"Pockets": 6, "Charger": 4, "Cable": 3, "Longer": 3},
+            **{"Wishes that fit no group": 1, "Marked as no wish": 1},
+        }

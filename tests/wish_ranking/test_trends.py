@@ -47,7 +47,7 @@ def test_a_cross_finds_a_rise_within_one_product(tmp_path, wishes, command, sent
     lines = wishes(path, "--by", "product, date:month")
     assert marked(lines, "rising_since") == marked(lines, "unusual") == [("skirt / 2025-06", "Pockets")]
     printed = command("wishes", path, "--by", "date:month,product", "--encoder", sentence_encoder).out
-    assert ["Pockets", "skirt", "2025-06", "2.0%", "30.0%"] in [line.split() for line in printed.splitlines()]
+    assert ["Pockets", "skirt", "Jun", "2025", "2.0%", "30.0%"] in [line.split() for line in printed.splitlines()]
 
 
 def test_one_insistent_author_makes_no_mark(tmp_path, wishes):
