@@ -87,7 +87,7 @@ def test_the_sides_of_the_comparison_can_be_chosen(browser):
     assert browser.texts("#verdict") == ["Choose two sides that don’t overlap."]
     browser.click("#compared-by option[value='0']")
     browser.click("#first-0 option[value='1']")
-    assert browser.texts("#verdict") == ["More common in Dresses: Pockets. "]
+    assert browser.texts("#verdict") == ["Clearly more common in Dresses: Pockets. "]
     assert browser.texts(".compared tr:last-child .side b") == ["10.0%", "0%"]
     assert browser.run("return document.activeElement.id") == "first-0"
 
@@ -162,3 +162,34 @@ def test_a_full_summary_with_long_texts_prints_on_one_page(paper, browser, sente
     browser.run("document.querySelectorAll('#wishes ~ *, footer').forEach((node) => node.remove())")
     printed = browser.devtools("Page.printToPDF", paperWidth=paper[0], paperHeight=paper[1])["data"]
     assert len(re.findall(rb"/Type /Page\b", base64.b64decode(printed))) == 1
+
+
+@pytest.mark.parametrize(
+    ("texts", "stated", "headline"),
+    [
+        ([None, None], {}, "No wish about the product"),
+        (["I wish it had pockets.", None], {}, "No two ask for the same thing"),
+        (["I wish it had pockets."] * 6, {"only_counterfactuals": True, "summary": False}, "6 reviews ask"),
+    ],
+)
+def test_a_page_with_little_to_show_shows_no_missing_figure(
+    texts, stated, headline, browser, sentence_encoder, tmp_path
+):
+    documents = [
+        (text, {"stars": 3, "product": "AB"[row % 2], "date": f"2025-0{row + 1}-01"}) for row, text in enumerate(texts)
+    ]
+    browser.open(
+        reported(write_finds(tmp_path / "found.jsonl", documents, **stated), sentence_encoder), "#wish=product-1"
+    )
+    shown = browser.run("return document.body.innerText")
+    assert headline in shown and not re.search("null|undefined|NaN|Infinity|false", shown)
+
+
+def test_a_difference_that_is_clear_only_on_its_own_is_called_possible(browser, sentence_encoder, tmp_path):
+    documents = []
+    for year, pockets in (("2024", 0), ("2025", 6)):  # which luck gives once in 32 times
+        texts = ["I wish it had pockets."] * pockets + ["I wish it were longer."] * 4
+        documents += [(text, {"date": f"{year}-01-01"}) for text in texts + [None] * (50 - len(texts))]
+    browser.open(reported(write_finds(tmp_path / "found.jsonl", documents), sentence_encoder))
+    assert browser.texts("#verdict") == ["No wish clearly grew or fell. Possibly grew: Pockets. "]
+    assert browser.texts(".compared .verdict") == ["possibly higher", "may be chance"]

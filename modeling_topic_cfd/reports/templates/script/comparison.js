@@ -9,7 +9,6 @@ import { chosenSort, wishLink } from "./links.js";
 import { rankedWishes, state } from "./state.js";
 
 const MOST_MARKED = 30;
-const CLEAREST = 3; // differences that are shown though they are neither clear nor of a top wish
 const MOST_NAMED = 5;
 
 export const comparable = ranking?.hasAll
@@ -67,26 +66,36 @@ function sideMenus(sides, name, label) {
   return element("span.side", {}, name === "second" && "against", menu(0), isOrdered && ["to", menu(1)]);
 }
 
-function verdict({ names, comparisons, isOrdered }, marked) {
+// It would be marked if it were the only wish compared.
+function isHint({ mark, chance }) {
+  return !mark && chance !== null && chance <= ranking.falseMarkChance;
+}
+
+// `changes` start with the one that grew most.
+function verdict({ names, comparisons, isOrdered }, changes) {
   if (!comparisons) {
     return `No wish is in ${ranking.leastTested} or more of these ${data.noun}s, which is too few to compare.`;
   }
-  const sentence = (lead, changes) => {
-    const links = changes.slice(0, MOST_NAMED).map(({ wish }, place) => [place > 0 && ", ", wishLink(wish)]);
-    const more = changes.length > MOST_NAMED && ` and ${number(changes.length - MOST_NAMED)} more`;
-    return element("span", {}, changes.length ? [element("b", {}, `${lead}: `), ...links.flat(), more, ". "] : "");
+  const sentence = (tag, lead, some) => {
+    const links = some.slice(0, MOST_NAMED).flatMap(({ wish }, place) => [place > 0 && ", ", wishLink(wish)]);
+    const more = some.length > MOST_NAMED && ` and ${number(some.length - MOST_NAMED)} more`;
+    return some.length > 0 && element("span", {}, element(tag, {}, `${lead}: `), links, more, ". ");
   };
-  const [grown, fallen] = [
-    marked.filter((each) => each.growth > 0),
-    marked.filter((each) => each.growth < 0).reverse(),
+  const sides = [changes.filter((each) => each.growth > 0), changes.filter((each) => each.growth < 0).reverse()];
+  const words = isOrdered ? ["grew", "fell"] : [`more common in ${names[1]}`, `more common in ${names[0]}`];
+  return [
+    !changes.some((each) => each.mark) &&
+    element("b", {}, `No wish clearly ${isOrdered ? "grew or fell" : "differs"}. `),
+    sides.map((some, at) => [
+      sentence("b", `Clearly ${words[at]}`, some.filter((each) => each.mark)),
+      sentence("span", `Possibly ${words[at]}`, some.filter(isHint)),
+    ]),
   ];
-  const [up, down] = isOrdered
-    ? ["Clearly grew", "Clearly fell"]
-    : [`More common in ${names[1]}`, `More common in ${names[0]}`];
-  const none = isOrdered
-    ? `No wish clearly grew${fallen.length ? "" : " or fell"}. `
-    : !marked.length && "No wish clearly differs. ";
-  return [!grown.length && none && element("b", {}, none), sentence(up, grown), sentence(down, fallen)];
+}
+
+function remarkOn(change) {
+  if (isHint(change)) return `possibly ${change.growth > 0 ? "higher" : "lower"}`;
+  return change.chance === null ? "too few to tell" : "may be chance";
 }
 
 function table({ names, sizes }, changes) {
@@ -123,7 +132,7 @@ function table({ names, sizes }, changes) {
       element(
         "td.verdict",
         {},
-        each.mark ? changeMark(each) : element("small", {}, each.chance === null ? "too few to tell" : "may be chance"),
+        each.mark ? changeMark(each) : element("small", {}, remarkOn(each)),
       ),
     );
   });
@@ -149,12 +158,12 @@ export function drawComparison(top) {
   const clearest = changes.filter((each) => each.chance !== null).sort((one, other) => one.chance - other.chance);
   const shown = new Set([
     ...rankedWishes(chosenSort()).slice(0, top),
-    ...clearest.filter((each, at) => at < CLEAREST || (each.mark && at < MOST_MARKED)).map(({ wish }) => wish),
+    ...clearest.slice(0, MOST_MARKED).filter((each) => each.mark || isHint(each)).map(({ wish }) => wish),
   ]);
   const rows = changes.filter(({ wish }) => shown.has(wish));
   fill(
     byId("verdict"),
-    comparison ? verdict(comparison, changes.filter((each) => each.mark)) : "Choose two sides that don’t overlap.",
+    comparison ? verdict(comparison, changes) : "Choose two sides that don’t overlap.",
   );
   fill(byId("compared"), rows.length > 0 && table(comparison, rows)).hidden = !rows.length;
   byId("allowance").hidden = !comparison?.comparisons;
