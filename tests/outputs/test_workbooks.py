@@ -126,6 +126,7 @@ def test_a_sample_is_labelled_in_its_workbook_and_corrects_the_rates(command, ra
     assert "versus" not in written["Results"][0] and written["Notes"]
 
 
+@pytest.mark.filterwarnings("ignore:.*extension is not supported")  # openpyxl, about the bars in cells
 def test_the_workbook_of_wishes_has_rankings_trends_sentences_and_terms(command, sentence_encoder, tmp_path):
     flags = ["--by", "Class Name", "--by", "Date:month", "--encoder", sentence_encoder]
     command("wishes", write_shop(tmp_path / "found.jsonl"), *flags, "--output", tmp_path / "wishes.xlsx")
