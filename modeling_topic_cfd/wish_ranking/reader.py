@@ -39,13 +39,13 @@ class WishReader:
     def __call__(self, sentences: Sequence[str]) -> list[list[Ask]]:
         texts = list(map(tokenizable, sentences))
         asks: dict[str, list[Ask]] = {text: [] for text in texts}
-        for text, ask in self._read(self._passing_screen(list(asks))):
+        for text, ask in self._read(self.passing_screen(list(asks))):
             # Windows overlap, so two of them may find one ask.
             if all(ask.end <= other.start or other.end <= ask.start for other in asks[text]):
                 asks[text].append(ask)
         return [sorted(asks[text]) for text in texts]
 
-    def _passing_screen(self, texts: list[str]) -> list[str]:
+    def passing_screen(self, texts: list[str]) -> list[str]:
         """Short texts have no sure language, so the screen has one cut-off for all the languages that it was taught."""
         if self._screen is None:
             return texts

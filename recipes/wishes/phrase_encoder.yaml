@@ -1,5 +1,6 @@
 # Only text whose terms allow commercial use.
 origin: {detector: "ready:phrases", version: 1, license: apache-2.0, commercial: true}
+# On the validation reviews, paraphrase-multilingual-mpnet-base-v2 did no better, and neither did context or centring.
 encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 # Corpora of one product were labelled together, so their wishes have the same names.
 corpora:
@@ -7,10 +8,10 @@ corpora:
    fr-apetiz-app: vouchers, en-nhs-fft-phase2: hospitals, en-clothing: clothing, de-cimt-proposals: streets, ja-quasi-reviews: hotels,
    zh-asap-sample: restaurants, ko-nsmc: films}
 lora_rank: 32
-learning_rate: 5.0e-4
-steps: 400
+learning_rate: 7.0e-4
+steps: 1500
 real_share: 0.3
 wishes_per_step: 24
 phrases_per_wish: 4
-temperature: 0.1
+temperature: 0.08
 pivot: 0.55

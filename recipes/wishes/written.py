@@ -11,6 +11,7 @@ from modeling_topic_cfd.model.asks import FORMS, KINDS, PRODUCT, WISH
 from ..review_labels import Sentence
 
 FOLDER = Path(__file__).parent
+SENTENCE_FILES = ("sentences", "reviews", "fragments", "counterfactuals")
 _TAGS = {form[0]: (PRODUCT, form) for form in FORMS} | {kind: (kind, WISH) for kind in KINDS[1:]}
 _MARK = re.compile(rf"\[(?:(?P<tag>{'|'.join(_TAGS)}):)?(?P<thing>[^][|]+)(?:\|(?P<wish>[^][]+))?\]")
 
