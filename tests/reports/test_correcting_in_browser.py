@@ -201,7 +201,7 @@ def test_near_groups_and_sentences_are_offered(browser, tmp_path, monkeypatch, s
 def test_on_a_real_corpus_the_page_and_the_command_agree_before_and_after_corrections(
     browser, wishes, sentence_encoder, tmp_path
 ):
-    corpus = pd.read_json(CORPUS, lines=True, dtype=False, convert_dates=False).fillna({"version": ""})
+    corpus = pd.read_json(CORPUS, lines=True, dtype=False).fillna({"version": ""})
     rows = []
     for row, review in enumerate(corpus.to_dict("records")):
         text, review["author"] = review.pop("text"), f"u{row // 2}"
