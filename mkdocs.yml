@@ -68,6 +68,7 @@ nav:
       - Output files: docs/outputs.md
       - Compatibility: docs/compatibility.md
       - Ready detectors: model_card.md
+      - Ready wish models: wish_model_card.md
       - Examples: examples/README.md
   - Background:
       - The model: docs/method.md

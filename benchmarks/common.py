@@ -3,10 +3,11 @@
 import csv
 import json
 import os
+import random
 import subprocess
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,24 @@ def measured_command(*arguments: object) -> dict[str, float]:
     printed = subprocess.check_output([sys.executable, "-c", _MEASURED_RUN, *map(str, arguments)], text=True)
     seconds, (cpu_seconds, kibibytes) = time.perf_counter() - started, map(float, printed.split()[-2:])
     return {"seconds": round(seconds, 2), "cpu_seconds": round(cpu_seconds, 1), "peak_mib": round(kibibytes / 1024, 1)}
+
+
+def seconds_of(function: Callable[..., Any], *arguments: Any, **options: Any) -> float:
+    started = time.perf_counter()
+    function(*arguments, **options)
+    return time.perf_counter() - started
+
+
+def stock_speed(sentences: list[str]) -> dict[str, float]:
+    """Of `pipeline()` at its best batch size, on a random sample. It gets split sentences, and its start is free."""
+    from transformers import pipeline
+
+    stock = pipeline("text-classification", model=BASE_ENCODER, device="cpu", truncation=True)
+    sample = random.Random(0).sample(sentences, 400)
+    stock(sample[:4])
+    batch_size = min((1, 2, 4, 8, 16), key=lambda size: seconds_of(stock, sample[:48], batch_size=size))
+    speed = len(sample) / seconds_of(stock, sample, batch_size=batch_size)
+    return {"stock_batch_size": batch_size, "stock_sentences_per_second": round(speed, 1)}
 
 
 def write_reviews(path: Path, reviews: Iterable[str]) -> Path:

@@ -7,7 +7,6 @@ import argparse
 import gzip
 import hashlib
 import json
-import random
 import statistics
 import tempfile
 import time
@@ -27,12 +26,19 @@ from modeling_topic_cfd.screen.screen import Screen
 from modeling_topic_cfd.text.sentences import split_sentences
 from recipes.review_labels import read_labels, text_hash
 
-from .common import BASE_ENCODER, REPOSITORY, RESULTS, measured_command, save_result, write_reviews
+from .common import (
+    REPOSITORY,
+    RESULTS,
+    measured_command,
+    save_result,
+    seconds_of,
+    stock_speed,
+    write_reviews,
+)
 
 CORPORA = {"en": "en-instruments", "de": "de-webis-cls", "ja": "ja-webis-cls"}
 WHOLE_CORPUS = "en-clothing"
-SENTENCES = {"screened": 15_000, "stock": 400, "batch size": 48, "engines": 300}
-STOCK_BATCH_SIZES = (1, 2, 4, 8, 16)
+SENTENCES = {"screened": 15_000, "engines": 300}
 OVERNIGHT_REVIEWS = 2_000_000
 
 Result = dict[str, Any]
@@ -45,22 +51,12 @@ class Benchmark:
     folder: Path
 
     def speed(self) -> Result:
-        """The pipeline gets a random sample of the same sentences, already split, and its start is not counted."""
-        from transformers import pipeline
-
-        stock, results = pipeline("text-classification", model=BASE_ENCODER, device="cpu", truncation=True), {}
+        results = {}
         for language, corpus in CORPORA.items():
             reviews, sentences = self._unseen(corpus, SENTENCES["screened"])
-            sample = random.Random(0).sample(sentences, SENTENCES["stock"])
-            few = sample[: SENTENCES["batch size"]]
-            stock(few[:4])
-            batch_size = min(STOCK_BATCH_SIZES, key=lambda size: _seconds(stock, few, batch_size=size))
-            stock_speed = len(sample) / _seconds(stock, sample, batch_size=batch_size)
-            run = self._detect(reviews)
+            run = stock_speed(sentences) | self._detect(reviews)
             results[language] = run | {
-                "stock_batch_size": batch_size,
-                "stock_sentences_per_second": round(stock_speed, 1),
-                "against_stock": round(run["sentences_per_second"] / stock_speed, 1),
+                "against_stock": round(run["sentences_per_second"] / run["stock_sentences_per_second"], 1)
             }
         return results
 
@@ -71,7 +67,7 @@ class Benchmark:
         for name in ("onnx", "int8", "torch"):
             detector = Detector(self.model, engine=name)
             detector.detect(sentences[:20], split=False)
-            results[name] = round(len(sentences) / _seconds(detector.detect, sentences, split=False), 1)
+            results[name] = round(len(sentences) / seconds_of(detector.detect, sentences, split=False), 1)
         return results
 
     def one_sentence(self) -> Result:
@@ -101,7 +97,7 @@ class Benchmark:
         with ExitStack() as patches:
             for stage, (owner, name) in places.items():
                 patches.enter_context(patch.object(owner, name, _counting(getattr(owner, name), spent, stage)))
-            total = _seconds(job.detect, options)
+            total = seconds_of(job.detect, options)
         spent["reading, writing and the rest"] = total - sum(spent.values())
         return {stage: round(seconds / total, 4) for stage, seconds in spent.items()}
 
@@ -135,12 +131,6 @@ class Benchmark:
                 reviews.append(review)
                 sentences += [review[start:end] for start, end in split_sentences(review)]
         return reviews, sentences
-
-
-def _seconds(function: Callable[..., Any], *arguments: Any, **options: Any) -> float:
-    started = time.perf_counter()
-    function(*arguments, **options)
-    return time.perf_counter() - started
 
 
 def _counting(function: Callable[..., Any], spent: dict[str, float], stage: str) -> Callable[..., Any]:

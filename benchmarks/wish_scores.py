@@ -2,22 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.stats import binomtest, bootstrap
 
 TOP = 10
 Review = dict[str, Any]
-
-
-class Placed(NamedTuple):
-    """A product ask that was found."""
-
-    row: int
-    start: int
-    end: int
-    rank: int | None  # of its group
 
 
 def product_asks(review: Review) -> list[dict[str, Any]]:
@@ -64,15 +55,16 @@ def b_cubed(truth: Sequence[Hashable], guess: Sequence[Hashable | None]) -> dict
     }
 
 
-def ranking_scores(reviews: Sequence[Review], placed: Iterable[Placed]) -> dict[str, Any]:
-    """A group stands for the wish that most of its reviews have, and a review belongs if it has that wish.
+def ranking_scores(reviews: Sequence[Review], placed: Iterable[tuple[int, int | None]]) -> dict[str, Any]:
+    """`placed` has each found ask's row and the rank of its group.
 
+    A group stands for the wish that most of its reviews have, and a review belongs if it has that wish.
     A wish that ties with the tenth counts as one of the true top ten.
     """
     wishes = [dict.fromkeys(ask["wish"] for ask in product_asks(review)) for review in reviews]
     rows: dict[int | None, set[int]] = defaultdict(set)
-    for ask in placed:
-        rows[ask.rank].add(ask.row)
+    for row, rank in placed:
+        rows[rank].add(row)
     found = set().union(*rows.values())
     sizes = Counter(wish for own in wishes for wish in own)
     least = max(2, sizes.most_common(TOP)[-1][1])

@@ -16,7 +16,7 @@ from modeling_topic_cfd.cli.printing import COMMANDS
 
 REPOSITORY = Path(__file__).parents[1]
 PUBLISHED = (
-    *("README.md", "CHANGELOG.md", "CONTRIBUTING.md", "model_card.md", "CITATION.cff", "LICENSE"),
+    *("README.md", "CHANGELOG.md", "CONTRIBUTING.md", "*model_card.md", "CITATION.cff", "LICENSE"),
     *("docs/**/*.md", "docs/**/*.png", "docs/**/*.svg"),
     *(
         "examples/**/*.*",

@@ -81,14 +81,18 @@ def labelled_counts(source: str) -> Counter[str]:
     return Counter(sentences=len(rows), counterfactuals=sum(row["label"] for row in rows))
 
 
-def cards() -> dict[Path, str]:
-    environment = jinja2.Environment(
+def templates() -> jinja2.Environment:
+    return jinja2.Environment(
         loader=jinja2.FileSystemLoader(FOLDER / "templates"),
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
         undefined=jinja2.StrictUndefined,
     )
+
+
+def cards() -> dict[Path, str]:
+    environment = templates()
     helpers = (measured, with_interval, labelled_counts)
     environment.globals |= {helper.__name__: helper for helper in helpers} | {
         "languages": LANGUAGES,

@@ -118,6 +118,7 @@ def _is_top(standing: Standing, place: int, top: int) -> bool:
 
 
 def _mark(standing: Standing) -> str:
-    marks = [f"unusually common ({percent(standing.elsewhere or 0)} elsewhere)"] * standing.is_unusual
-    marks += ["rising"] * bool(standing.rising_since)
-    return ", ".join([REGRET] * bool(marks and standing.here.kind == REGRET) + marks)
+    marks = [f"unusually common ({percent(standing.elsewhere or 0)} elsewhere)"] if standing.is_unusual else []
+    if standing.rising_since:
+        marks.append("rising")
+    return ", ".join([REGRET, *marks] if marks and standing.here.kind == REGRET else marks)

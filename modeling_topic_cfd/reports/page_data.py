@@ -77,7 +77,7 @@ def _column(column: Column, kept: np.ndarray, documents: np.ndarray, ranking: Ra
     values = [column.values[code] for code in kept]
     return {
         "title": shortened(column.title),
-        "values": [shortened(label_of(column.name, value)) + scale * (value not in MISSING) for value in values],
+        "values": [shortened(label_of(column.name, value)) + ("" if value in MISSING else scale) for value in values],
         "codes": np.searchsorted(kept, column.codes[documents]).tolist(),
         "sizes": np.bincount(column.codes)[kept].tolist(),
         "given": np.flatnonzero(np.isin(kept, given_codes(column))).tolist(),

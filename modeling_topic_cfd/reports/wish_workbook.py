@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, time
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,7 @@ def write_wish_workbook(analysis: Analysis, path: Path) -> None:
 
 def _ranked(name: str, heading: str, wishes: Sequence[Wish], ranking: Ranking, noun: str) -> Sheet:
     marks = remarks(ranking)
-    joined = ["; ".join(["Not in the saved groups"] * wish.is_new + marks[id(wish)]) for wish in wishes]
+    joined = ["; ".join((["Not in the saved groups"] if wish.is_new else []) + marks[id(wish)]) for wish in wishes]
     return _sheet(name, _figures(heading, wishes, joined, noun, ranking.rating_scale))
 
 
@@ -61,7 +62,7 @@ def _within(breakdown: Breakdown, analysis: Analysis, scale: int | None) -> Shee
         for place, name in enumerate(breakdown.columns)
     ]
     remarks = [
-        "; ".join(["More common here"] * each.is_unusual + ["Rising"] * bool(each.rising_since)) for _, each in lines
+        "; ".join(compress(("More common here", "Rising"), (each.is_unusual, each.rising_since))) for _, each in lines
     ]
     figures = _figures(
         "Wish",

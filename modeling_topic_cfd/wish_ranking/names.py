@@ -19,7 +19,7 @@ _BARE_TOPIC, _PER_EXTRA_BYTE, _OTHER_LANGUAGE, _PER_LOG_SCORE, _PER_LOG_USE = 0.
 
 
 def names_for(finds: Sequence[Find], typicality: Mapping[str, float]) -> Iterator[str]:
-    """Endless, the best first: typical, surely whole, and in the main language. `finds` starts with the most typical."""
+    """Endless, the best first: typical, whole, and in the main language. `finds` starts with the most typical."""
     uses = Counter(find.phrase for find in finds)
     languages = {find: identify_language(find.sentence) for find in finds[:_CANDIDATES]}
     known = Counter(language for language in languages.values() if language != UNDETERMINED)

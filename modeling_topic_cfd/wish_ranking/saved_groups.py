@@ -97,7 +97,8 @@ class SavedGroups:
         lines = [f"format_version: {FORMAT_VERSION}", f"encoder: {_quoted(self.encoder)}", "", "groups:"]
         for group in self.groups:
             fields = f"name: {_quoted(group.name)}, kind: {group.kind}, drop: {'yes' if group.is_dropped else 'no'}"
-            lines.append(f"  {group.key}: {{{fields}{f', phrases: {_quoted(group.written)}' * bool(group.written)}}}")
+            written = f", phrases: {_quoted(group.written)}" if group.written else ""
+            lines.append(f"  {group.key}: {{{fields}{written}}}")
         lines += ["", "moved:"]
         for (sentence, wanted), place in self.moved.items():
             lines.append(f"  - {{to: {place}, wanted: {_quoted(wanted)}, sentence: {_quoted(sentence)}}}")

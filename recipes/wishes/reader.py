@@ -56,9 +56,9 @@ class ReaderRecipe:
         return terms_of(["written", *self.corpora, *self.pool, *self.screen])
 
 
-def real_sentences(corpora: list[str], data_dir: Path, rounds: list[int] | None = None) -> list[Sentence]:
+def real_sentences(corpora: list[str], data_dir: Path, rounds: list[int]) -> list[Sentence]:
     reviews = [review for corpus in corpora for review in read_reviews(TRAINING_LABELS / f"{corpus}.jsonl")]
-    chosen = with_text([review for review in reviews if rounds is None or review["round"] in rounds], data_dir)
+    chosen = with_text([review for review in reviews if review["round"] in rounds], data_dir)
     return [sentence | {"round": review["round"]} for review in chosen for sentence in labelled_sentences(review)]
 
 

@@ -31,7 +31,7 @@ def build_screen(recipe: ReaderRecipe, teacher: Teacher, data_dir: Path) -> Stor
     """The cut-off is chosen on written reviews of products that the screen has not seen, as users' products are."""
     reviews = written_sentences("reviews")
     held_out = [row["text"] for row in reviews if zlib.crc32(row["product"].encode()) % _HELD_OUT_ONE_IN == 0]
-    rows = real_sentences(recipe.corpora, data_dir)
+    rows = real_sentences(recipe.corpora, data_dir, recipe.stages[-1].rounds)
     rows += [row for name in SENTENCE_FILES for row in written_sentences(name)]
     for corpus, count in recipe.screen.items():
         rows += islice(unlabelled_sentences(corpus, data_dir), count)
