@@ -20,6 +20,8 @@ START, END, INSIDE, FAULT, FIRST_TAG = range(5)
 ASK_COLUMNS = FIRST_TAG + len(TAGS)
 
 _MOST_WORDS = 32
+# A wish of the kind `other` is in no ranking. Where that kind won by less, it was wrong in the validation reviews.
+_OTHER_MARGIN = 3.0
 _NEGLIGIBLE = -9.0  # log-probability
 # Thai, Chinese, hiragana and Korean do not set their words or endings apart, so there the tokens decide.
 _UNSPACED = re.compile("[\u0e01-\u0e30ぁ-ゖ\u3400-\u9fff가-힣]")
@@ -48,9 +50,8 @@ def decode_asks(text: str, offsets: Sequence[Span], scores: Sequence[Sequence[fl
         probability, first, last = candidates[0]
         rivals = sum(chance for chance, start, end in candidates if start <= last and first <= end)
         if not asks or rivals > 0.5:
-            rows = [row for word in words[first : last + 1] for row in word.rows]
-            tag = max(range(len(TAGS)), key=lambda tag: sum(row[FIRST_TAG + tag] for row in rows))
-            asks.append(Ask(words[first].start, words[last].end, *TAGS[tag], min(probability, 1.0)))
+            kind, form = _tag([row for word in words[first : last + 1] for row in word.rows])
+            asks.append(Ask(words[first].start, words[last].end, kind, form, min(probability, 1.0)))
         candidates = [(chance, start, end) for chance, start, end in candidates if start > last or first > end]
     return sorted(asks)
 
@@ -58,6 +59,12 @@ def decode_asks(text: str, offsets: Sequence[Span], scores: Sequence[Sequence[fl
 def ask_results(text: str, asks: Sequence[Ask]) -> list[dict[str, Any]]:
     """As users get them."""
     return [{"text": text[ask.start : ask.end], **ask._asdict()} for ask in asks]
+
+
+def _tag(rows: Sequence[Sequence[float]]) -> tuple[str, str]:
+    scores = {tag: sum(row[FIRST_TAG + column] for row in rows) / len(rows) for column, tag in enumerate(TAGS)}
+    scores[OTHER, WISH] -= _OTHER_MARGIN
+    return max(scores, key=scores.__getitem__)
 
 
 def _stretches(words: Sequence[_Word]) -> list[tuple[float, int, int]]:

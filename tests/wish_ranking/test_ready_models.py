@@ -106,7 +106,8 @@ def asks(users_hub_cache, tmp_path_factory):
 def test_the_kinds_are_right_and_what_asks_for_nothing_is_left_alone(asks):
     kinds = {ask["row"]: ask["kind"] for ask in asks if ask["kind"] != "other"}
     wrong = [text for row, text in enumerate(TEXTS) if kinds.get(row) != EXPECTED[row][0]]
-    assert len(wrong) <= 0.15 * len(TEXTS), json.dumps(wrong, ensure_ascii=False)
+    assert len(wrong) <= 0.1 * len(TEXTS), json.dumps(wrong, ensure_ascii=False)
+    assert not {"Wish it weren't so expensive.", "I WISH IT WASN’T SO SHORT"} & set(wrong)
 
 
 def test_a_sentence_with_three_wishes_gives_three_whole_phrases(asks):
