@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from datasets import Dataset
 from torch import nn
-from transformers import AutoTokenizer, PreTrainedTokenizerBase, set_seed
+from transformers import AutoTokenizer, PreTrainedTokenizerBase
 from transformers.trainer_utils import get_last_checkpoint
 
-from modeling_topic_cfd import CausalTrainer, CausalTrainingArguments, TopicCausalForSequenceClassification
+from modeling_topic_cfd import CausalTrainer, CausalTrainingArguments
 from modeling_topic_cfd.evaluation.metrics import best_temperature
 from modeling_topic_cfd.inference import ready
 from modeling_topic_cfd.inference.ready.adapter import pack
@@ -21,9 +21,8 @@ from modeling_topic_cfd.model.label_prior import prior_shift
 
 from .int8_training import multiply_in_int8
 from .recipe import REFERENCE_PRIOR, Recipe, Stage, calibration_set, own_labels, training_set
+from .stages import Model, save_with_terms, trained_in_stages
 from .topics import fit_subject_topics
-
-Model = TopicCausalForSequenceClassification
 
 _EVERY_STAGE: dict[str, Any] = {
     # The topics are fitted apart. Trained further on single sentences, they would drift towards the languages.
@@ -38,32 +37,14 @@ _EVERY_STAGE: dict[str, Any] = {
 def build(recipe: Recipe, data_dir: Path, output_dir: Path) -> Path:
     """Gives the finished checkpoint's folder."""
     tokenizer = AutoTokenizer.from_pretrained(recipe.encoder)
-    previous = None
-    for number, stage in enumerate(recipe.stages, 1):
-        folder = output_dir / f"stage-{number}"
-        if not (folder / "config.json").exists():
-            set_seed(number)
-            _train(open_model(recipe.encoder, recipe.model, previous), tokenizer, stage, data_dir, folder)
-        previous = folder
 
-    model, finished = open_model(recipe.encoder, recipe.model, previous), output_dir / "detector"
+    def train(model: Model, stage: Stage, folder: Path) -> None:
+        _train(model, tokenizer, stage, data_dir, folder)
+
+    model = trained_in_stages(recipe.encoder, recipe.model, recipe.stages, train, output_dir)
+    finished = output_dir / "detector"
     _calibrate(model, tokenizer, calibration_set(recipe, data_dir), recipe.class_prior, finished)
-    model.config.origin = recipe.origin
-    model.config.data_terms = {source["credit"]: source["terms"] for source in recipe.sources().values()}
-    model.save_pretrained(finished)
-    tokenizer.save_pretrained(finished)
-    return finished
-
-
-def open_model(encoder: str, options: dict[str, Any], checkpoint: Path | None) -> Model:
-    # On a CPU, plain attention without dropout trains short sentences fastest.
-    if checkpoint is None:
-        model = Model.from_backbone(encoder, attn_implementation="eager", **options)
-    else:
-        model = Model.from_pretrained(checkpoint, attn_implementation="eager")
-    for layer in model.backbone.encoder.layer:
-        layer.attention.self.dropout.p = 0.0
-    return model
+    return save_with_terms(model, tokenizer, recipe.origin, recipe.sources(), finished)
 
 
 def _train(model: Model, tokenizer: PreTrainedTokenizerBase, stage: Stage, data_dir: Path, folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -32,11 +33,12 @@ def benchmark(split: str, data_dir: Path) -> dict[str, list[Review]]:
     return {name: with_text(reviews, data_dir) for name, reviews in files.items() if reviews[0]["split"] == split}
 
 
-def benchmark_hashes() -> set[str]:
+@cache
+def benchmark_hashes() -> frozenset[str]:
     """Of every review in any of the project's benchmarks."""
     hashes = {review["hash"] for path in BENCHMARK_LABELS.glob("*.jsonl") for review in read_reviews(path)}
     tables = [BENCHMARK_LABELS.with_name("wishes.csv"), *BENCHMARK_LABELS.parent.glob("ordinary_reviews/*.csv")]
-    return hashes | {row["hash"] for table in tables for row in read_labels(table)}
+    return frozenset(hashes | {row["hash"] for table in tables for row in read_labels(table)})
 
 
 def labelled_sentences(review: Review) -> Iterator[Sentence]:
@@ -49,7 +51,6 @@ def labelled_sentences(review: Review) -> Iterator[Sentence]:
         is_fault = any(first < end and start < last for first, last in review["faults"])
         yield {
             "text": text[start:end],
-            "language": review["corpus"][:2],
             "asks": [ask | {"start": ask["start"] - start, "end": min(ask["end"], end) - start} for ask in asks],
             # Faults were not marked in round 0.
             "fault": NO_LABEL if review.get("round") == 0 else int(is_fault),

@@ -25,8 +25,8 @@ from modeling_topic_cfd.training.lora import LoraAdapters
 from modeling_topic_cfd.wish_ranking.encoder import mean_vectors
 from modeling_topic_cfd.wish_ranking.phrases import phrase_of
 
-from ..build import open_model
 from ..recipe import terms_of
+from ..stages import open_model, save_with_terms
 from .labelled import TRAINING_LABELS, read_reviews, with_text
 from .written import FOLDER, written_phrases, written_sentences
 
@@ -103,11 +103,7 @@ def build(recipe: EncoderRecipe, real: list[Wishes], written: list[Wishes], outp
             schedule.step()
             optimizer.zero_grad()
     adapters.merge()
-    model.config.origin = recipe.origin
-    model.config.data_terms = {source["credit"]: source["terms"] for source in recipe.sources().values()}
-    model.save_pretrained(output_dir)
-    tokenizer.save_pretrained(output_dir)
-    return output_dir
+    return save_with_terms(model, tokenizer, recipe.origin, recipe.sources(), output_dir)
 
 
 def pair_loss(vectors: torch.Tensor, wishes: torch.Tensor, recipe: EncoderRecipe) -> torch.Tensor:

@@ -10,16 +10,16 @@ from typing import Any, Self
 
 import datasets
 import yaml
-from transformers import AutoTokenizer, PreTrainedTokenizerBase, set_seed
+from transformers import AutoTokenizer, PreTrainedTokenizerBase
 from transformers.trainer_utils import get_last_checkpoint
 
 from modeling_topic_cfd import CausalTrainer, CausalTrainingArguments
 from modeling_topic_cfd.inference import ready
 from modeling_topic_cfd.inference.ready.adapter import pack
 
-from ..build import Model, open_model
 from ..recipe import terms_of
 from ..review_labels import Sentence
+from ..stages import Model, save_with_terms, trained_in_stages
 from ..thinning import passes_over
 from .labelled import TRAINING_LABELS, labelled_sentences, read_reviews, with_text
 from .written import FOLDER, written_sentences
@@ -73,21 +73,14 @@ def training_set(recipe: ReaderRecipe, stage: Stage, data_dir: Path) -> datasets
 
 def build(recipe: ReaderRecipe, data_dir: Path, output_dir: Path) -> Path:
     """Gives the finished checkpoint's folder."""
-    tokenizer, previous = AutoTokenizer.from_pretrained(recipe.encoder), None
-    for number, stage in enumerate(recipe.stages, 1):
-        folder = output_dir / f"stage-{number}"
-        if not (folder / "config.json").exists():
-            set_seed(number)
-            model = open_model(recipe.encoder, recipe.model, previous)
-            _train(model, tokenizer, stage, training_set(recipe, stage, data_dir), folder)
-        previous = folder
+    tokenizer = AutoTokenizer.from_pretrained(recipe.encoder)
 
-    model, finished = open_model(recipe.encoder, recipe.model, previous), output_dir / "reader"
-    model.config.origin, model.config.class_prior = recipe.origin, recipe.class_prior
-    model.config.data_terms = {source["credit"]: source["terms"] for source in recipe.sources().values()}
-    model.save_pretrained(finished)
-    tokenizer.save_pretrained(finished)
-    return finished
+    def train(model: Model, stage: Stage, folder: Path) -> None:
+        _train(model, tokenizer, stage, training_set(recipe, stage, data_dir), folder)
+
+    model = trained_in_stages(recipe.encoder, recipe.model, recipe.stages, train, output_dir)
+    model.config.class_prior = recipe.class_prior
+    return save_with_terms(model, tokenizer, recipe.origin, recipe.sources(), output_dir / "reader")
 
 
 def _train(model: Model, tokenizer: PreTrainedTokenizerBase, stage: Stage, rows: datasets.Dataset, to: Path) -> None:

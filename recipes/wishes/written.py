@@ -18,11 +18,11 @@ _MARK = re.compile(rf"\[(?:(?P<tag>{'|'.join(_TAGS)}):)?(?P<thing>[^][|]+)(?:\|(
 
 def written_sentences(name: str = "sentences") -> Iterator[Sentence]:
     for product, section, line in _lines(name):
-        language, marked = line.split("\t", 1)
+        _, marked = line.split("\t", 1)  # after the language
         text, asks = unmarked(marked, None if section.startswith("(") else section)
         # The other sections may hold a fault or not.
         fault = 1 if section == "(fault)" else NO_LABEL
-        yield {"text": text, "language": language, "product": product, "asks": asks, "fault": fault}
+        yield {"text": text, "product": product, "asks": asks, "fault": fault}
 
 
 def written_phrases() -> Iterator[tuple[str, str, str]]:
