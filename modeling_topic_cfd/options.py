@@ -228,7 +228,7 @@ class RankingOptions(_Clustering):
         default=None, converter=_name, metadata=_flag("The folder or Hub name of the encoder that groups wishes.")
     )
     reader: str | None = field(
-        default=None, converter=_name, metadata=_flag("The model that finds what is asked for. Default: ready:wishes.")
+        default=None, converter=_name, metadata=_flag("The model that finds what is asked for. Default: ready:open.")
     )
     only_counterfactuals: bool = field(
         default=False, metadata=_flag('Rank only what is worded as a wish, such as "I wish it had", and no requests.')

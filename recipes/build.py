@@ -4,6 +4,7 @@ python -m recipes.build open --data_dir DATA
 """
 
 import argparse
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +18,12 @@ from modeling_topic_cfd import CausalTrainer, CausalTrainingArguments
 from modeling_topic_cfd.evaluation.metrics import best_temperature
 from modeling_topic_cfd.inference import ready
 from modeling_topic_cfd.inference.ready.adapter import pack
+from modeling_topic_cfd.model.asks import ASKING
 from modeling_topic_cfd.model.label_prior import prior_shift
 
 from .int8_training import multiply_in_int8
-from .recipe import REFERENCE_PRIOR, Recipe, Stage, calibration_set, own_labels, training_set
+from .recipe import REFERENCE_PRIOR, Recipe, Stage
+from .sentences import calibration_set, own_labels, training_set
 from .stages import Model, save_with_terms, trained_in_stages
 from .topics import fit_subject_topics
 
@@ -37,17 +40,18 @@ _EVERY_STAGE: dict[str, Any] = {
 def build(recipe: Recipe, data_dir: Path, output_dir: Path) -> Path:
     """Gives the finished checkpoint's folder."""
     tokenizer = AutoTokenizer.from_pretrained(recipe.encoder)
-
-    def train(model: Model, stage: Stage, folder: Path) -> None:
-        _train(model, tokenizer, stage, data_dir, folder)
-
+    train = partial(train_stage, recipe, tokenizer, data_dir)
     model = trained_in_stages(recipe.encoder, recipe.model, recipe.stages, train, output_dir)
     finished = output_dir / "detector"
     _calibrate(model, tokenizer, calibration_set(recipe, data_dir), recipe.class_prior, finished)
+    if model.ask_head is not None:
+        model.ask_head.bias.data[ASKING] += recipe.ask_shift
     return save_with_terms(model, tokenizer, recipe.origin, recipe.sources(), finished)
 
 
-def _train(model: Model, tokenizer: PreTrainedTokenizerBase, stage: Stage, data_dir: Path, folder: Path) -> None:
+def train_stage(
+    recipe: Recipe, tokenizer: PreTrainedTokenizerBase, data_dir: Path, model: Model, stage: Stage, folder: Path
+) -> None:
     if not stage.dropout:
         for module in model.backbone.modules():
             if isinstance(module, nn.Dropout):
@@ -60,7 +64,8 @@ def _train(model: Model, tokenizer: PreTrainedTokenizerBase, stage: Stage, data_
     topic_words = model.config.topic_word_table
     folder.mkdir(parents=True, exist_ok=True)
     arguments = CausalTrainingArguments(str(folder), fast_bf16=not stage.int8, **_EVERY_STAGE | stage.training)
-    trainer = CausalTrainer(model, arguments, train_dataset=training_set(stage, data_dir), processing_class=tokenizer)
+    rows = training_set(recipe, stage, data_dir, arguments.seed)
+    trainer = CausalTrainer(model, arguments, train_dataset=rows, processing_class=tokenizer)
     trainer.train(resume_from_checkpoint=get_last_checkpoint(folder))
     # The trainer takes both from the mixture, whose class shares are offset and whose text is not all reviews.
     model.config.train_prior, model.config.topic_word_table = REFERENCE_PRIOR, topic_words
@@ -80,14 +85,19 @@ def _calibrate(
     model.config.class_prior = class_prior
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def recipe_options(description: str) -> tuple[Recipe, Path, Path]:
+    """From the command line: the recipe, the data's folder and the checkpoints' folder."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("name", help="a recipe in this folder, without its ending")
-    parser.add_argument("--data_dir", type=Path, required=True, help="the folder that holds reviews/")
+    parser.add_argument("--data_dir", type=Path, required=True, help="the folder that holds the corpora's folders")
     parser.add_argument("--output_dir", type=Path, help="for checkpoints (default: out-NAME)")
     options = parser.parse_args()
-    recipe = Recipe.named(options.name)
-    checkpoint = build(recipe, options.data_dir, options.output_dir or Path(f"out-{options.name}"))
+    return Recipe.named(options.name), options.data_dir, options.output_dir or Path(f"out-{options.name}")
+
+
+def main() -> None:
+    recipe, data_dir, output_dir = recipe_options(__doc__)
+    checkpoint = build(recipe, data_dir, output_dir)
     # Each stage trains adapters of its own on top of the last one's, so their ranks add up.
     rank = sum(stage.training["lora_rank"] for stage in recipe.stages)
     folder = ready.FOLDERS[recipe.origin["detector"]]

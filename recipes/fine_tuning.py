@@ -16,9 +16,9 @@ from modeling_topic_cfd import Detector, run_cfd
 from modeling_topic_cfd.estimation.sample import draw, stratify
 from modeling_topic_cfd.evaluation.significance import paired_test
 
-from .recipe import ordinary_reviews
 from .review_labels import Sentence, with_text
 from .score import logits_for, run_by, save_result, scores_of
+from .sentences import ordinary_reviews
 
 SAMPLE_SIZE = 200
 

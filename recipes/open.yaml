@@ -1,30 +1,36 @@
 # Only text whose terms allow commercial use, with labels that no model trained on other text has touched.
-origin: {detector: "ready:open", version: 1, license: apache-2.0, commercial: true, languages: [en, de, ja, fr, pt, zh, ko, es, nl]}
-encoder: FacebookAI/xlm-roberta-base
-model: {span_head: true, max_input_length: 256, classifier_dropout: 0.0, num_topics: 16, topic_vocab_size: 8000, topic_hidden_size: 64}
+origin: {detector: "ready:open", version: 2, license: apache-2.0, commercial: true, languages: [en, de, ja, fr, it, es, pt, nl, zh, ko]}
+encoder: sentence-transformers/paraphrase-multilingual-mpnet-base-v2
+model:
+  {span_head: true, ask_head: true, max_input_length: 256, classifier_dropout: 0.0,
+   num_topics: 16, topic_vocab_size: 8000, topic_hidden_size: 64}
+feedback:
+  [en-covid-tracing-apps, de-corona-warn-app, fr-stopcovid-app, it-immuni-app, fr-apetiz-app, en-nhs-fft-phase2, en-clothing, en-banking77,
+   en-cfpb, de-cimt-proposals, es-muchocine, ja-quasi-reviews, ja-economy-watchers, zh-asap-sample, ko-nsmc]
 stages:
-  # This stage's uncertainty chose the second round's sentences to label.
-  - passes: {written: 1, en-clothing: 1, ko-nsmc: 1, tatoeba: 1}
-    rounds: {1: 1}
+  - passes: &first
+      {written: 1, en-clothing: 1, ko-nsmc: 1, tatoeba: 1, feedback: 1,
+       written-asks/sentences: 1, written-asks/reviews: 1, written-asks/fragments: 1, written-asks/counterfactuals: 1}
+    rounds: {0: 1, 1: 1, 2: 1}
     fit_topics: true
-    training: {lora_rank: 16, lora_from_layer: 3, learning_rate: 6.0e-4, num_train_epochs: 1, warmup_steps: 0.05}
-  - passes: {written: 1, en-clothing: 1, ko-nsmc: 1, tatoeba: 1}
-    rounds: {1: 1, 2: 2}
-    fit_topics: true
-    training:
-      {lora_rank: 16, lora_from_layer: 3, learning_rate: 6.0e-4, num_train_epochs: 1, warmup_steps: 0.03, per_device_train_batch_size: 32}
+    dropout: false
+    training: &training
+      {lora_rank: 32, lora_from_layer: 2, learning_rate: 3.5e-4, head_learning_rate: 6.0e-4, num_train_epochs: 1, warmup_steps: 0.04,
+       per_device_train_batch_size: 32, seed: 1}
 calibration: [en-clothing, ko-nsmc]
-# Near the share of counterfactuals in reviews. On the validation reviews it did better than the 0.1 of training.
 class_prior: 0.04
-screen:
-  # Beside the labelled sentences and the written reviews, so many are taught at random. The rest are the pool.
-  unlabelled: {en-clothing: 2000, "tatoeba-de:en": 0, tatoeba-de: 1000, tatoeba-ja: 1000, tatoeba-fr: 1000, tatoeba-es: 1000}
-  suspects: {en: 6000, de: 3000, ja: 3000, fr: 2500, es: 2000}
-  # Nothing is trained on these. With the validation reviews, they only choose each language's cut-off.
-  cutoffs_on:
-    en: {en-instruments: 1500, en-webis-cls: 1000}
-    de: {de-webis-cls: 2500}
-    ja: {ja-webis-cls: 4000}
-    fr: {fr-webis-cls: 3000}
-    es: {"parallel-mabsa:es": 4000}
-    pt: {pt-b2w: 2500}
+student:
+  encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+  model:
+    {num_hidden_layers: 6, span_head: true, ask_head: true, topic_model: none, intervention: false, max_input_length: 256,
+     classifier_dropout: 0.0}
+  stages:
+    - passes: *first
+      rounds: {0: 1, 1: 1, 2: 1}
+      training: {learning_rate: 1.5e-4, head_learning_rate: 6.0e-4, num_train_epochs: 2, warmup_steps: 0.05, per_device_train_batch_size: 32}
+  pool:
+    {en-clothing: 25000, en-covid-tracing-apps: 6000, en-nhs-fft-phase2: 9000, en-cfpb: 8000, en-sotu: 6000, de-corona-warn-app: 22000,
+     de-cimt-proposals: 8000, fr-stopcovid-app: 10000, it-immuni-app: 14000, es-muchocine: 10000, ja-quasi-reviews: 6000,
+     ja-economy-watchers: 8000, ko-nsmc: 20000, tatoeba-de: 10000, tatoeba-ja: 15000, tatoeba-fr: 10000, tatoeba-es: 8000}
+  distillation: {learning_rate: 1.5e-4, head_learning_rate: 3.0e-4, num_train_epochs: 2, warmup_steps: 0.03, per_device_train_batch_size: 32}
+screen: {finds_kept: 0.995}

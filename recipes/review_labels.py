@@ -35,11 +35,6 @@ def review_of(row: dict[str, Any], data_dir: Path) -> str:
     return review
 
 
-def unlabelled_reviews(corpus: str, data_dir: Path, left_out: set[str]) -> list[str]:
-    """In the order of their hashes, which is the same for every copy of the corpus."""
-    return [review for digest, review in sorted(_reviews(corpus, data_dir).items()) if digest not in left_out]
-
-
 def corpus_records(name: str, data_dir: Path) -> list[dict[str, Any]]:
     """From any folder in `data_dir`."""
     path = next(data_dir.glob(f"*/{name}.jsonl.gz"), None)

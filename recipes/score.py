@@ -1,4 +1,4 @@
-"""Score a detector, without its screen, on the ordinary reviews, the public test sets and the behavioural suite.
+"""Score a detector on the ordinary reviews, the feedback, the public test sets and the behavioural suite.
 
 python -m recipes.score ready:open --data_dir DATA [--split validation] [--only ordinary_reviews]
 """
@@ -6,7 +6,6 @@ python -m recipes.score ready:open --data_dir DATA [--split validation] [--only 
 import argparse
 import json
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,8 +20,11 @@ from modeling_topic_cfd.experiments.cell import device_name
 from modeling_topic_cfd.model.label_prior import prior_shift
 from modeling_topic_cfd.model.spans import SPAN_NAMES
 
-from .recipe import FOLDER, OWN_TEST_DATA, ordinary_reviews
+from .corpora import language_of
+from .recipe import FOLDER, OWN_TEST_DATA
 from .review_labels import Sentence, read_labels, with_text
+from .sentences import ordinary_reviews
+from .wishes.labelled import benchmark, labelled_sentences
 
 RESULTS = FOLDER / "results"
 PUBLIC_SETS = ("amcd-en", "amcd-en-ext", "amcd-de", "amcd-ja", "semeval2020")
@@ -35,28 +37,41 @@ Result = dict[str, Any]
 @dataclass
 class Scorer:
     model: str
-    detector: Detector
+    detector: Detector  # the encoder alone
     split: str
     data_dir: Path
 
     def ordinary_reviews(self) -> Result:
-        """With the default settings. `found` lists the rows labelled 1, for paired comparisons."""
-        detector, results = self.detector, {}
-        for language, labels in ordinary_reviews(self.split).items():
-            logits = logits_for(detector, with_text(labels, self.data_dir))
-            results[language] = scores_of(logits, labels) | {"found": np.flatnonzero(logits.argmax(1)).tolist()}
+        """With the default settings."""
+        return self._by_language(Detector(self.model), self._ordinary_reviews())
+
+    def feedback(self) -> Result:
+        """The same, on the reviews that are labelled with their asks."""
+        return self._by_language(Detector(self.model), self._feedback())
+
+    def shortcuts(self) -> Result:
+        """What the screen and the student change: on both sorts of reviews, and on the public sets."""
+        default, ordinary, feedback, results = Detector(self.model), self._ordinary_reviews(), self._feedback(), {}
+        for language in sorted({*ordinary, *feedback}):
+            rows = ordinary.get(language, []) + feedback.get(language, [])
+            alone, quick = (logits_for(detector, rows) for detector in (self.detector, default))
+            found, is_kept = alone.argmax(1) == 1, quick.argmax(1) == 1
+            results[language] = {"alone": scores_of(alone, rows), "default": scores_of(quick, rows)}
+            results[language] |= {"finds": int(found.sum()), "kept": int((found & is_kept).sum())}
+        for name in PUBLIC_SETS:
+            rows = self._named(name, self.split)
+            results[name] = scores_of(logits_for(Detector(self.model, class_prior=self._prior(name)), rows), rows)
         return results
 
     def public_sets(self) -> Result:
         """Under the share of counterfactuals in each set's training split, and under the detector's default."""
         detector, results = self.detector, {}
         for name in PUBLIC_SETS:
-            rows = self._named(name, self.split)
-            prior = float(np.mean([row["label"] for row in self._named(name, "train")]))
+            rows, prior = self._named(name, self.split), self._prior(name)
             logits = logits_for(detector, rows)
             own = logits + prior_shift(prior, detector.class_prior)
             scores = {"own_prior": scores_of(own, rows), "default_prior": scores_of(logits, rows)}
-            results[name] = {"prior": prior, **scores, "found": np.flatnonzero(own.argmax(1)).tolist()}
+            results[name] = {"prior": prior, **scores}
         return results
 
     def spans(self) -> Result:
@@ -87,6 +102,21 @@ class Scorer:
             cell[1] += 1
         return table
 
+    def _ordinary_reviews(self) -> dict[str, list[Sentence]]:
+        return {language: with_text(rows, self.data_dir) for language, rows in ordinary_reviews(self.split).items()}
+
+    def _feedback(self) -> dict[str, list[Sentence]]:
+        by_language = defaultdict(list)
+        for corpus, reviews in benchmark(self.split, self.data_dir).items():
+            by_language[language_of(corpus)] += (row for review in reviews for row in labelled_sentences(review))
+        return by_language
+
+    def _by_language(self, detector: Detector, sentences: dict[str, list[Sentence]]) -> Result:
+        return {language: scores_of(logits_for(detector, rows), rows) for language, rows in sentences.items()}
+
+    def _prior(self, name: str) -> float:
+        return float(np.mean([row["label"] for row in self._named(name, "train")]))
+
     def _named(self, name: str, split: str) -> list[Sentence]:
         return named_split(name, split, self.data_dir)
 
@@ -111,7 +141,8 @@ def logits_for(detector: Detector, rows: list[Sentence]) -> np.ndarray:
 
 def scores_of(logits: np.ndarray, rows: list[Sentence]) -> Result:
     labels = np.array([row["label"] for row in rows])
-    return classification_metrics(logits, labels) | bootstrap_intervals(logits.argmax(1), labels, 2)
+    counts = {"sentences": len(labels), "counterfactuals": int(labels.sum())}
+    return counts | classification_metrics(logits, labels) | bootstrap_intervals(logits.argmax(1), labels, 2)
 
 
 def _spans(detector: Detector, rows: list[Sentence]) -> list[tuple[Sentence, Result]]:
@@ -127,9 +158,7 @@ def _mean(values: list[float]) -> Result:
     return {"mean": float(np.mean(values)), "low": low, "high": high, "sentences": len(values)}
 
 
-PARTS: dict[str, Callable[[Scorer], Result]] = {
-    part.__name__: part for part in (Scorer.ordinary_reviews, Scorer.public_sets, Scorer.spans, Scorer.behaviour)
-}
+PARTS = ("ordinary_reviews", "feedback", "shortcuts", "public_sets", "spans", "behaviour")
 
 
 def run_by(engine: str) -> Result:
@@ -156,7 +185,7 @@ def main() -> None:
     scorer = Scorer(options.model, detector, options.split, options.data_dir)
     name = Path(options.model).name.removeprefix("ready:") + ("" if options.split == "test" else "-validation")
     for part in options.only:
-        save_result(name, {f"{part}_run": run_by(detector.engine), part: PARTS[part](scorer)})
+        save_result(name, {f"{part}_run": run_by(detector.engine), part: getattr(scorer, part)()})
 
 
 if __name__ == "__main__":

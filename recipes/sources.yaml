@@ -3,6 +3,10 @@ written:
   credit: Sentences that a language model wrote and labelled for this project
   terms: Apache-2.0
   commercial: true
+written-from-errors:
+  credit: Sentences that a language model wrote and labelled after reading validation reviews that a detector had got wrong
+  terms: Those reviews have no licence for commercial use, and some sentences may follow them closely
+  commercial: false
 en-clothing:
   credit: Women's E-Commerce Clothing Reviews (Nick Brooks 2018)
   terms: CC0 1.0
@@ -57,6 +61,14 @@ ja-economy-watchers:
 zh-asap-sample:
   credit: The samples of ASAP (Bu and others 2021; Meituan)
   terms: Apache-2.0
+  commercial: true
+en-sotu:
+  credit: State of the Union addresses, 1934 to 2021, collected by stdlib
+  terms: Works of the US government, and CC0 1.0
+  commercial: true
+en-gum-wikinews:
+  credit: The contributors of Wikinews, as selected for GUM (Amir Zeldes)
+  terms: CC BY 2.5
   commercial: true
 webis-cls:
   credit: Webis-CLS-10 (Prettenhofer and Stein 2010)

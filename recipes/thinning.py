@@ -10,9 +10,9 @@ _EASY_SHARE = 0.8
 _EASY_TURNS = 8
 
 
-def passes_over(source: datasets.Dataset, passes: int) -> datasets.Dataset:
+def passes_over(source: datasets.Dataset, passes: int, seed: int = 0) -> datasets.Dataset:
     """Every pass has the smaller class, the hard sentences of the larger one, and another eighth of the easy ones."""
-    easy = np.random.default_rng(0).permutation(_easy_sentences(source))
+    easy = np.random.default_rng(seed).permutation(_easy_sentences(source))
     rest = np.setdiff1d(np.arange(len(source)), easy)
     rows = [np.concatenate([rest, easy[turn % _EASY_TURNS :: _EASY_TURNS]]) for turn in range(passes)]
     return source.select(np.concatenate(rows))
@@ -20,7 +20,7 @@ def passes_over(source: datasets.Dataset, passes: int) -> datasets.Dataset:
 
 def _easy_sentences(source: datasets.Dataset) -> np.ndarray:
     """Those of which a linear model over characters, fitted on the source's other sentences, is surest."""
-    labels = np.array(source["label"][:])
+    labels = (np.array(source["label"][:]) == 1) | np.array([bool(asks) for asks in source["asks"][:]])
     if len(np.unique(labels)) < 2:
         return np.array([], dtype=int)
     in_smaller_class = labels != np.bincount(labels).argmax()

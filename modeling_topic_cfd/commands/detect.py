@@ -8,7 +8,7 @@ from dataclasses import asdict
 from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tqdm.auto import tqdm
 
@@ -33,6 +33,9 @@ from ..tables.table import Source, quiet
 from ..text.language import identify_language, language_code
 from ..text.sentences import is_blank, split_sentences
 
+if TYPE_CHECKING:
+    from ..wish_ranking.models import WishModels
+
 logger = logging.getLogger(__name__)
 
 _COUNTERFACTUAL = "counterfactual"
@@ -49,6 +52,7 @@ def detect(
     on_records: Callable[[list[Record]], None] | None = None,
     scores: Path | None = None,
     check_columns: Callable[[list[str], list[str]], None] | None = None,
+    wish_models: "WishModels | None" = None,
 ) -> Detected | None:
     """Of several processes, only the first gets a result.
 
@@ -57,6 +61,7 @@ def detect(
         on_records: Is given the sentences of each chunk, which then don't go to standard output.
         scores: A file that keeps each text's results for later runs.
         check_columns: Is given the kept and the text columns' names before the work starts, and may refuse them.
+        wish_models: Are given the asks of the sentences that are read here, if their reader is the same model.
     """
     processes = Processes()
     settings = {"threshold": options.threshold, "class_prior": options.class_prior}
@@ -82,7 +87,8 @@ def detect(
         if check_columns:
             check_columns(job.columns.carried, [job.texts.table.columns[column] for column in job.texts.columns])
         job.open_model(open_detector)
-        return Detected(job.run(), job.columns)
+        with job.detector.sharing_asks(wish_models.reader.fingerprint, wish_models.keep) if wish_models else nullcontext():
+            return Detected(job.run(), job.columns)
 
 
 class _Job:

@@ -1,7 +1,7 @@
 """What a run and a report say about the languages of the documents."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from ..inference.origin import Origin
 from ..text.language import UNDETERMINED, language_name
@@ -18,15 +18,18 @@ def listed_languages(documents: Mapping[str, int]) -> str:
     return ", ".join([*named, f"other languages {others:,}"] if others else named)
 
 
-def unmeasured_warning(documents: Mapping[str, int], origin: Origin | None) -> str | None:
-    """None also for a detector that doesn't say in which languages it was measured."""
+def language_warnings(documents: Mapping[str, int], origin: Origin | None) -> Iterator[str]:
+    """None for a detector that doesn't say in which languages it was measured."""
     if origin is None or origin.languages is None:
-        return None
-    unmeasured = {code: count for code, count in documents.items() if code not in (*origin.languages, UNDETERMINED)}
-    share = sum(unmeasured.values()) / max(1, sum(documents.values()))
-    if share < _MUCH_OF_A_FILE:
-        return None
-    return (
-        f"{share:.0%} of the documents are in a language for which {origin.detector} was not measured "
-        f"({listed_languages(unmeasured)}). It may miss more there, so check a sample before you rely on it."
-    )
+        return
+    doubtful = {
+        f"for which {origin.detector} was not measured": documents.keys() - {*origin.languages, UNDETERMINED},
+        f"in which {origin.detector} scores under 70 of 100": set(origin.weak_languages or ()),
+    }
+    for reason, codes in doubtful.items():
+        counts = {code: count for code, count in documents.items() if code in codes}
+        if (share := sum(counts.values()) / max(1, sum(documents.values()))) >= _MUCH_OF_A_FILE:
+            yield (
+                f"{share:.0%} of the documents are in a language {reason} ({listed_languages(counts)}). "
+                "It may miss more there, so check a sample before you rely on it."
+            )

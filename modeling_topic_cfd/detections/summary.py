@@ -14,7 +14,7 @@ from ..inference.origin import FIRST_DETECTOR, Origin
 from ..screen.audit import AUDIT, SCORED_BY, SCORERS, SCREEN, Audit
 from ..tables.frames import Frame
 from ..tables.table import Source
-from .language_counts import unmeasured_warning
+from .language_counts import language_warnings
 from .schema import Record
 
 FORMAT_VERSION = 1
@@ -86,7 +86,7 @@ class Summary(Counts):
     @property
     def warnings(self) -> list[str]:
         """Reasons to think that counterfactuals were missed."""
-        found = [unmeasured_warning(self.languages, self.origin), self.audit.warning if self.audit else None]
+        found = [*language_warnings(self.languages, self.origin), self.audit.warning if self.audit else None]
         return [warning for warning in found if warning]
 
     def as_json(self) -> dict[str, Any]:

@@ -87,6 +87,15 @@ class Checkpoint:
     def is_ready(self) -> bool:
         return ready.identity(self.folder) is not None
 
+    @property
+    def has_student(self) -> bool:
+        """A student learned one model's answers, so a fine-tuned or exported copy has none."""
+        return self.is_ready and self.origin is not None and ready.has_student(self.origin.detector)
+
+    def student(self) -> Self:
+        assert self.origin is not None
+        return self._find(ready.unpacked_student(self.origin.detector))
+
 
 def ready_checkpoint(name: str = ready.DEFAULT) -> str:
     """The folder of a ready detector, for `AutoModel`, `AutoTokenizer` and `pipeline()`.
@@ -94,7 +103,7 @@ def ready_checkpoint(name: str = ready.DEFAULT) -> str:
     The first call on a machine downloads the encoder and builds the folder. Later calls need no network.
 
     Args:
-        name: `"ready:open"`, the non-commercial `"ready:large"`, or the wish reader `"ready:wishes"`.
+        name: `"ready:open"`, or the non-commercial `"ready:large"`.
 
     Raises:
         InputError: If there is no such detector, or its encoder cannot be downloaded.

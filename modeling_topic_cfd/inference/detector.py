@@ -1,7 +1,8 @@
 """Finding counterfactuals in many documents."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,9 +10,11 @@ import numpy as np
 
 from .. import __version__
 from ..errors import InputError, called_from
+from ..model.asks import Ask
 from ..model.label_prior import Prior, prior_distribution
 from ..model.spans import SPAN_NAMES, decode_spans, span_results, trimmed
 from ..screen.audit import AUDIT, ENCODER, SCORED_BY, SCREEN
+from ..screen.network import Packed
 from ..screen.screen import Screen, Sentence, document_seed, is_audited
 from ..tables.documents import Document, chunked
 from ..text.language import identify_language, language_code
@@ -20,11 +23,13 @@ from ..text.sentences import is_blank, split_sentences
 from .checkpoint import Checkpoint
 from .decision import Decision
 from .engines.base import TopicCheck, tokenizable
-from .engines.choice import open_engine
+from .engines.cascade import Cascade
+from .engines.choice import behind_student, open_engine
 from .origin import Origin
-from .windows import reading_windows
+from .reading import Reading, reader_fingerprint
 
 Result = dict[str, Any]  # one sentence, as `Detector.detect` gives it
+OnAsks = Callable[[list[str], list[list[Ask]]], None]  # is given sentences, and what each asks for
 
 
 class Passage(NamedTuple):
@@ -47,8 +52,9 @@ class Detector:
         threshold: With two classes, give label 1 from this probability on. By default the most probable label wins.
         class_prior: The class shares to predict for: one per label, `"uniform"`, or the share of class 1.
         device: For the torch engine, such as `"cpu"` or `"cuda:1"`. By default a GPU, if there is one.
-        screen: Whether a tiny network first rules out the sentences that are plainly not counterfactual, which is many
-            times faster and loses a few finds. By default it does if the model has one and `engine` is `"auto"`.
+        screen: Whether a tiny network first rules out the sentences that are plainly not counterfactual, and a ready
+            detector's student then answers where it is sure. That is many times faster, and loses a few finds. By
+            default it is done if the model has a screen and `engine` is `"auto"`.
 
     Raises:
         InputError: If the model cannot be found or loaded, or an argument does not fit it.
@@ -79,6 +85,9 @@ class Detector:
         self._screen = Screen.open(checkpoint, self._decision, required=bool(screen)) if is_wanted else None
         self._engine = open_engine(checkpoint, engine, device)
         self._topic_check = TopicCheck(self._engine)
+        has_student = self._screen is not None and checkpoint.has_student
+        self._reading = behind_student(self._engine, checkpoint, for_labels=True) if has_student else self._engine
+        self._on_asks: OnAsks | None = None
         self.arguments: dict[str, Any] = {
             "model": model,
             "engine": self.engine,
@@ -145,6 +154,22 @@ class Detector:
             "kind of device": "cpu" if device is None else device.type,
             "version of topic-cfd": __version__,
         }
+
+    @contextmanager
+    def sharing_asks(self, reader: str, on_asks: OnAsks) -> Iterator[None]:
+        """If the wish reader with this fingerprint is the same model, what is read here need not be read again."""
+        cascade = self._reading if isinstance(self._reading, Cascade) else None
+
+        def share(receiver: OnAsks | None) -> None:
+            self._on_asks = receiver
+            if cascade:
+                cascade.for_asks = receiver is not None
+
+        share(on_asks if reader == reader_fingerprint(self._checkpoint, cascade is not None) else None)
+        try:
+            yield
+        finally:
+            share(None)
 
     def topic_words(self, count: int = 10) -> list[list[str]]:
         """Each topic's most typical words, indexed by a result's `topic`. Empty for a model without topics."""
@@ -229,37 +254,39 @@ class Detector:
     def _classify_sentences(self, sentences: list[str]) -> dict[str, Result]:
         if not sentences:
             return {}
-        texts = list(map(tokenizable, sentences))
-        windows = reading_windows(texts, self._engine, self._checkpoint.config["max_input_length"])
-        pieces = (text[start:end] for text, spans in zip(texts, windows, strict=True) for start, end in spans)
-        answers = self._classify(list(dict.fromkeys(pieces)))
-        best = {}
-        for sentence, text, spans in zip(sentences, texts, windows, strict=True):
-            start, end = max(spans, key=lambda span: answers[text[slice(*span)]]["probability"])
-            answer = answers[text[start:end]]
+        reading = Reading.of(sentences, self._reading, self._decision, self._checkpoint.config["max_input_length"])
+        if self._on_asks:
+            self._on_asks(sentences, reading.asks())
+        answers, best = self._answers(reading), {}
+        for sentence, places in zip(sentences, reading.places, strict=True):
+            number, start = max(places, key=lambda place: answers[place[0]]["probability"])
+            answer = answers[number]
             # Spans are counted from the start of the sentence, not of the window.
             shifted = {name: (span[0] + start, span[1] + start) for name in SPAN_NAMES if (span := answer.get(name))}
             best[sentence] = answer | shifted
         return best
 
-    def _classify(self, texts: list[str]) -> dict[str, Result]:
-        scores = self._engine.score(texts, self._decision)
+    def _answers(self, reading: Reading) -> list[Result]:
+        scores = reading.scores
         probabilities = self._decision.probabilities(scores["logits"]).tolist()
         labels = self._decision.labels(scores["logits"]).tolist()
-        topics = np.full(len(texts), None)
-        if (proportions := scores.get("topic_proportions")) is not None:
-            topics = np.where(self._topic_check.has_topic(proportions), proportions.argmax(axis=1), topics)
         answers = [
             {"label": self._label_names[label], "probability": shares[1 if len(shares) == 2 else label], "topic": topic}
-            for label, shares, topic in zip(labels, probabilities, topics, strict=True)
+            for label, shares, topic in zip(labels, probabilities, self._topics(reading), strict=True)
         ]
         if "span_logits" in scores:
             for answer in answers:
                 answer |= dict.fromkeys(SPAN_NAMES)
-            found = [index for index, label in enumerate(labels) if label == 1]
-            for index, offsets in zip(found, self._engine.offsets([texts[index] for index in found]), strict=True):
-                answers[index] |= decode_spans(texts[index], offsets, scores["span_logits"][index].tolist())
-        return dict(zip(texts, answers, strict=True))
+            for number, piece, offsets in reading.with_offsets([at for at, label in enumerate(labels) if label == 1]):
+                answers[number] |= decode_spans(piece, offsets, scores["span_logits"][number].tolist())
+        return answers
+
+    def _topics(self, reading: Reading) -> list[int | None]:
+        if (proportions := reading.scores.get("topic_proportions")) is not None:
+            return np.where(self._topic_check.has_topic(proportions), proportions.argmax(axis=1), None).tolist()
+        if self._screen:  # A student has no topics of its own.
+            return self._screen.topics.of(Packed.of(self._engine.tokenize(reading.pieces)))
+        return [None] * len(reading.pieces)
 
 
 def _documents(texts: Iterable[str]) -> Iterator[Document]:

@@ -15,6 +15,7 @@ class Origin:
     commercial: bool
     fine_tuned: bool = False
     languages: list[str] | None = None  # in which its accuracy was measured, as ISO 639 codes
+    weak_languages: list[str] | None = None  # those of them in which its MCC is under 70
 
     @classmethod
     def from_json(cls, stated: dict[str, Any] | None) -> Self | None:
@@ -26,8 +27,7 @@ class Origin:
 
     def __str__(self) -> str:
         name = "that of the first release" if self == FIRST_DETECTOR else f"{self.detector}, version {self.version}"
-        role = "wish reader" if self.detector == "ready:wishes" else "detector"
-        subject = f"This model was fine-tuned from {name}" if self.fine_tuned else f"The {role} is {name}"
+        subject = f"This model was fine-tuned from {name}" if self.fine_tuned else f"The detector is {name}"
         use = "allow commercial use" if self.commercial else "are for non-commercial use only"
         return f"{subject}, whose weights {use} ({self.license_name})."
 

@@ -15,8 +15,9 @@ PRODUCT, REGRET, PRAISE, OTHER = KINDS = ("product", "regret", "praise", "other"
 WISH, REQUEST, LACK = FORMS = ("wish", "request", "lack")
 # Only a change to the product has several forms.
 TAGS = (*((PRODUCT, form) for form in FORMS), *((kind, WISH) for kind in KINDS[1:]))
-# The head's columns. The first token's FAULT says whether something is broken, which training alone uses.
-START, END, INSIDE, FAULT, FIRST_TAG = range(5)
+# The head's columns. The first token's ASKING is the log-odds that the sentence asks for anything, and its FAULT says
+# whether something is broken, which training alone uses.
+START, END, INSIDE, ASKING, FAULT, FIRST_TAG = range(6)
 ASK_COLUMNS = FIRST_TAG + len(TAGS)
 
 _MOST_WORDS = 32
@@ -41,8 +42,14 @@ class _Word(NamedTuple):
     rows: list[Sequence[float]]  # of its tokens
 
 
+def is_asking(scores: Sequence[Sequence[float]]) -> bool:
+    return scores[0][ASKING] > 0
+
+
 def decode_asks(text: str, offsets: Sequence[Span], scores: Sequence[Sequence[float]]) -> list[Ask]:
     """The likeliest wanted thing of a sentence that asks, and each further one that is more likely there than not."""
+    if not is_asking(scores):
+        return []
     words = _words(text, offsets, scores)
     candidates = sorted(_stretches(words), reverse=True)
     asks: list[Ask] = []

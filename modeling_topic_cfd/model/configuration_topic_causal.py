@@ -9,7 +9,6 @@ from .versions import BaseConfig, readable_encoder_settings
 
 FORMAT_VERSION = 3
 COUNTERFACTUAL_LABELS = ("not-counterfactual", "counterfactual")
-ASK_LABELS = ("no-ask", "ask")
 TOPIC_MODELS = ("neural", "lda", "pfa", "none")
 POOLINGS = ("cls", "gru", "lstm_gru", "last3", "last3_pooler")
 TOPIC_DECODERS = ("frequency", "relu")
@@ -118,7 +117,7 @@ class TopicCausalConfig(BaseConfig):
             settings = readable_encoder_settings(self.encoder_config)
             self.encoder_config = AutoConfig.for_model(**{**settings, "_name_or_path": ""})
         if not getattr(self, "id2label", None) and kwargs.get("num_labels", 2) == 2:
-            self.id2label = dict(enumerate(ASK_LABELS if self.ask_head else COUNTERFACTUAL_LABELS))
+            self.id2label = dict(enumerate(COUNTERFACTUAL_LABELS))
         super().__post_init__(**kwargs)
         self.label2id = {name: index for index, name in self.id2label.items()}
         self.check_options()

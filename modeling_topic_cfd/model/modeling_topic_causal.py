@@ -49,7 +49,7 @@ class TopicCausalOutput(ModelOutput):
     """Every field but `loss` has one row per sentence.
 
     Args:
-        loss: Cross-entropy of the classifier, when `labels` are given; a label of -100 adds none. `CausalTrainer`
+        loss: Cross-entropy of the classifier, when `labels` are given; a label of -100 is left out. `CausalTrainer`
             adds the losses of the topic model and the spans.
         logits: Log-probabilities of the labels, so their softmax is the final probability.
         span_logits: With a span head, four scores for each token, padding aside: as the first and the last token of
@@ -318,7 +318,8 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
             if self.config.temperature != 1 and not self.training:
                 logits = (logits / self.config.temperature).log_softmax(-1)
             if labels is not None:
-                loss = functional.nll_loss(logits, labels.view(-1).long(), reduction="none").mean()
+                labels = labels.view(-1).long()
+                loss = functional.nll_loss(logits, labels, reduction="sum") / (labels >= 0).sum().clamp(min=1)
             if self.config.class_prior is not None and not self.training:
                 shift = logits.new_tensor(prior_shift(self.config.class_prior, self.config.train_prior))
                 logits = (logits + shift).log_softmax(-1)

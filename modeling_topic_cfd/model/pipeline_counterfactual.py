@@ -26,7 +26,7 @@ class CounterfactualDetectionPipeline(Pipeline):
     Each result has `label`, `score` (the probability of that label), `probability` (that of class 1 when there are two
     classes, otherwise the same as `score`) and `topics`. A model with a span head adds `antecedent` and `consequent`:
     `{"text", "start", "end"}` for a sentence of class 1, otherwise None. A model with an ask head adds `asks`, a list
-    of `{"text", "start", "end", "kind", "form", "score"}` that is empty for class 0.
+    of `{"text", "start", "end", "kind", "form", "score"}`, whatever the class.
 
     Args:
         threshold: With two classes, label 1 from this probability on.
@@ -100,7 +100,7 @@ class CounterfactualDetectionPipeline(Pipeline):
             if config.span_head:
                 found |= self._spans(model_outputs, options) if label == 1 else dict.fromkeys(SPAN_NAMES)
             if config.ask_head:
-                found["asks"] = self._asks(model_outputs, options) if label == 1 else []
+                found["asks"] = self._asks(model_outputs, options)
             return found
 
         return list(map(result, labels[: options["top_k"]])) if "top_k" in options else result(labels[0])

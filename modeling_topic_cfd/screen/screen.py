@@ -36,7 +36,7 @@ class Screen:
     def __init__(self, checkpoint: Checkpoint, stored: StoredScreen, decision: Decision) -> None:
         self._stored, self._decision = stored, decision
         self._window = checkpoint.config["max_input_length"]
-        self._topics = LeadingTopics(checkpoint)
+        self.topics = LeadingTopics(checkpoint)
         self.fingerprint = xxhash.xxh3_128_hexdigest(replace(stored, model=checkpoint.fingerprint).as_bytes())
 
     @classmethod
@@ -72,7 +72,7 @@ class Screen:
         chosen = np.flatnonzero(screened < self._stored.cutoffs[language] * self._decision.boundary / 0.5).tolist()
         logits = np.log(np.stack([1 - screened[chosen], screened[chosen]], axis=1).clip(min=_TINY))
         probabilities = self._decision.probabilities(logits)[:, 1].tolist()
-        topics = self._topics.of(Packed.of([token_ids[index] for index in chosen]))
+        topics = self.topics.of(Packed.of([token_ids[index] for index in chosen]))
         answers = zip(chosen, map(RuledOut, probabilities, topics), strict=True)
         return {Sentence(texts[index], language): answer for index, answer in answers}
 

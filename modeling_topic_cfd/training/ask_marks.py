@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from ..data.labels import NO_LABEL
 from ..errors import InputError
-from ..model.asks import END, FAULT, FIRST_TAG, INSIDE, START, TAGS
+from ..model.asks import ASKING, END, FAULT, FIRST_TAG, INSIDE, START, TAGS
 from ..model.spans import Span, trimmed
 
 NO_ASK = [NO_LABEL] * 3
@@ -35,9 +35,9 @@ def ask_positions(text: str, offsets: Sequence[Span], asks: Sequence[Mapping[str
     return positions
 
 
-def ask_loss(scores: torch.Tensor, positions: torch.Tensor, faults: torch.Tensor | None) -> torch.Tensor:
-    """The negative log-likelihood of each sentence's marking, and cross-entropies for the tags and for faults."""
-    first, last, tags = positions.unbind(-1)
+def ask_loss(scores: torch.Tensor, batch: Mapping[str, torch.Tensor]) -> torch.Tensor:
+    """The negative log-likelihood of each marking, and cross-entropies for asking at all, the tags and faults."""
+    first, last, tags = batch["ask_positions"].unbind(-1)
     place = torch.arange(scores.shape[1], device=scores.device)
     is_inside = (place >= first[..., None]) & (place <= last[..., None])
     roles = {START: place == first[..., None], END: place == last[..., None], INSIDE: is_inside}
@@ -46,10 +46,16 @@ def ask_loss(scores: torch.Tensor, positions: torch.Tensor, faults: torch.Tensor
 
     tag_scores = is_inside.to(scores.dtype) @ scores[..., FIRST_TAG:] / is_inside.sum(-1, keepdim=True).clamp(min=1)
     loss = loss + _SIDE_WEIGHT * functional.cross_entropy(tag_scores.mT, tags, reduction="none").sum(1)
-    if faults is not None:
-        misses = functional.binary_cross_entropy_with_logits(scores[:, 0, FAULT], faults.float(), reduction="none")
-        loss = loss + _SIDE_WEIGHT * misses * (faults != NO_LABEL)
-    return loss.mean()
+    loss = loss + _misses(scores[:, 0, ASKING], batch["asking"])
+    if "fault" in batch:
+        loss = loss + _SIDE_WEIGHT * _misses(scores[:, 0, FAULT], batch["fault"])
+    is_labelled = batch["asking"] != NO_LABEL
+    return (loss * is_labelled).sum() / is_labelled.sum().clamp(min=1)
+
+
+def _misses(log_odds: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+    misses = functional.binary_cross_entropy_with_logits(log_odds, labels.float(), reduction="none")
+    return misses * (labels != NO_LABEL)
 
 
 def _log_total(scores: torch.Tensor) -> torch.Tensor:

@@ -16,7 +16,8 @@ from .ask_marks import NO_ASK, ask_positions
 def tokenized(dataset: Any, tokenizer: PreTrainedTokenizerBase, max_length: int) -> Any:
     """Add token ids to a `datasets.Dataset` that has only `text`, or `text` and `text_pair`.
 
-    With `antecedent` and `consequent` offsets it also gets `span_positions`, and with `asks` it gets `ask_positions`.
+    With `antecedent` and `consequent` offsets it also gets `span_positions`. With `asks` it gets `ask_positions` and
+    `asking`.
     """
     if not isinstance(dataset, datasets.Dataset) or not len(dataset):
         return dataset
@@ -45,6 +46,7 @@ def tokenized(dataset: Any, tokenizer: PreTrainedTokenizerBase, max_length: int)
         if with_asks:
             marked = map(ask_positions, rows["text"], offsets, (asks or () for asks in rows["asks"]))
             encoded["ask_positions"] = [asks + [NO_ASK] * (most_asks - len(asks)) for asks in marked]
+            encoded["asking"] = [NO_LABEL if asks is None else int(bool(asks)) for asks in rows["asks"]]
         return encoded
 
     # A given fingerprint saves hashing the tokenizer, which takes longer than tokenizing.

@@ -72,7 +72,8 @@ class CausalTrainer(TrainerAdapter):
 
     Data sets are tokenized as usual, or are `datasets.Dataset`s with `text`, `label` and, for pairs, `text_pair`.
     Optional columns are `source`, and for a span head `antecedent` and `consequent`, each `[start, end]` or None.
-    An ask head needs `asks`, a list of `{"start", "end", "kind", "form"}`, and can use `fault` (1, 0 or -100).
+    An ask head learns from `asks`, a list of `{"start", "end", "kind", "form"}` or None where they were not marked,
+    and can use `fault` (1, 0 or -100). Data without `asks` takes the head off.
 
     Args:
         model: The model to train, as `from_backbone` or `from_pretrained` gives it, or wrapped by PEFT.
@@ -169,7 +170,7 @@ class CausalTrainer(TrainerAdapter):
             parts["span_loss"] = share * span_loss(outputs.span_logits, positions)
             loss = loss + self.args.span_loss_weight * parts["span_loss"]
         if outputs.ask_logits is not None:
-            parts["ask_loss"] = share * ask_loss(outputs.ask_logits, inputs["ask_positions"], inputs.get("fault"))
+            parts["ask_loss"] = share * ask_loss(outputs.ask_logits, inputs)
             loss = loss + self.args.span_loss_weight * parts["ask_loss"]
         if outputs.elbo_terms is not None:
             parts["topic_loss"] = share * topic_loss(outputs.elbo_terms, self.args.kl_weight, self._gamma())

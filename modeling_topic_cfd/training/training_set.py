@@ -33,6 +33,7 @@ logger = logging.getLogger(__name__)
 LOSS_COLUMNS = (
     "span_positions",
     "ask_positions",
+    "asking",
     "fault",
     "logit_offsets",
     "loss_weight",
@@ -40,7 +41,7 @@ LOSS_COLUMNS = (
     "perturbed_row",
 )
 _INPUT_COLUMNS = ("input_ids", "attention_mask", "token_type_ids")
-_TOKEN_COLUMNS = {*_INPUT_COLUMNS, "span_positions", "ask_positions"}
+_TOKEN_COLUMNS = {*_INPUT_COLUMNS, "span_positions", "ask_positions", "asking"}
 _SPAN_MISMATCH = {
     True: "The data has spans, which this model leaves unused. Build it with span_head=True to learn them.",
     False: "The data has no spans, so the model's spans will not improve, and may get worse as the encoder changes.",
@@ -134,7 +135,8 @@ def prepare_training_data(
     if found.has_spans != config.span_head:
         logger.warning(_SPAN_MISMATCH[found.has_spans])
     if config.ask_head and "ask_positions" not in next(iter(dataset)):
-        raise InputError("This model marks wanted things, so its training data needs an `asks` column.")
+        logger.info("The data has no `asks`, so the trained model will not mark wanted things.")
+        model.ask_head, config.ask_head = None, False
 
     columns: dict[str, Any] = {}
     if args.reference_prior is not None:

@@ -16,6 +16,7 @@ from ..inference.engines.base import length_sorted_batches, padded_inputs, token
 from ..model import modeling_topic_causal  # noqa: F401  (it registers the class of the ready encoder)
 from ..model.quiet import bars_only_on_terminals
 
+NAME_LABELS = ("no-name", "name")
 _MOST_TOKENS = 48
 _TOKENS_AT_ONCE = 2048
 
@@ -38,15 +39,22 @@ class Encoder:
 
     @torch.inference_mode()
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
-        return mean_vectors(self._model, self._tokenizer, texts).cpu().numpy()
+        return encoded(self._model, self._tokenizer, texts).cpu().numpy()
 
 
-def mean_vectors(model: Any, tokenizer: Any, texts: Sequence[str]) -> torch.Tensor:
-    """The mean of each text's token vectors, scaled to length 1."""
+def encoded(model: Any, tokenizer: Any, texts: Sequence[str]) -> torch.Tensor:
+    """The mean of each text's token vectors, scaled to length 1, and last the log-odds that it would do as a name.
+
+    A plain sentence encoder gives no such log-odds, and gets 0.
+    """
     token_ids = tokenizer(list(map(tokenizable, texts)), truncation=True, max_length=_MOST_TOKENS)["input_ids"]
-    batches, sums = list(length_sorted_batches(list(map(len, token_ids)), _TOKENS_AT_ONCE)), []
+    batches, rows = list(length_sorted_batches(list(map(len, token_ids)), _TOKENS_AT_ONCE)), []
+    names_wishes = NAME_LABELS[1] in (model.config.label2id or ())
     for batch in batches:
         padded = padded_inputs([token_ids[index] for index in batch], tokenizer.pad_token_id or 0)
         inputs = {name: torch.from_numpy(array).to(model.device) for name, array in padded.items()}
-        sums.append((model(**inputs).last_hidden_state.float() * inputs["attention_mask"][..., None]).sum(dim=1))
-    return torch.nn.functional.normalize(torch.cat(sums))[np.argsort(np.concatenate(batches))]
+        output = model.classify(**inputs) if names_wishes else model(**inputs)
+        sums = (output.last_hidden_state.float() * inputs["attention_mask"][..., None]).sum(dim=1)
+        log_odds = output.logits.diff() if names_wishes else sums.new_zeros(len(batch), 1)
+        rows.append(torch.cat([torch.nn.functional.normalize(sums), log_odds], dim=1))
+    return torch.cat(rows)[np.argsort(np.concatenate(batches))]

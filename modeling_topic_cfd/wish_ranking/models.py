@@ -1,7 +1,7 @@
 """The two models of a ranking. What they have read once comes from the cache, and then neither is loaded."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,7 +23,7 @@ class WishModels:
     """Making one downloads what is missing, so that a run can fail before its work starts."""
 
     def __init__(self, reader: str | None = None, encoder: str | None = None) -> None:
-        self.reader = WishReader(reader or ready.READER)
+        self.reader = WishReader(reader)
         self.encoder_name = encoder or ready.PHRASE_ENCODER
         self._encoder_folder = ready.resolve(self.encoder_name)
         # Nothing says whether another encoder is still the one that it was, so its vectors are not kept.
@@ -32,12 +32,20 @@ class WishModels:
             self._encoder([""])
 
     def asks(self, sentences: Iterable[str], count: int) -> Iterator[list[Ask]]:
-        def read(new: list[str]) -> list[bytes]:
-            return [json.dumps(asks).encode() if asks else b"" for asks in self.reader(new)]
-
-        answers = remembered(f"asks-{self.reader.fingerprint}-{__version__}", sentences, read)
+        answers = self._remembered(sentences, self.reader)
         for answer in tqdm(answers, "Reading wishes", count, unit=" sentences", delay=5, leave=False, disable=None):
             yield [Ask(*fields) for fields in json.loads(answer)] if answer else []
+
+    def keep(self, sentences: list[str], asks: list[list[Ask]]) -> None:
+        """What the reader's model has given elsewhere."""
+        known = dict(zip(sentences, asks, strict=True))
+        list(self._remembered(sentences, lambda new: [known[sentence] for sentence in new]))
+
+    def _remembered(self, sentences: Iterable[str], read: Callable[[list[str]], list[list[Ask]]]) -> Iterator[bytes]:
+        def as_bytes(new: list[str]) -> list[bytes]:
+            return [json.dumps(asks).encode() if asks else b"" for asks in read(new)]
+
+        return remembered(f"asks-{self.reader.fingerprint}-{__version__}", sentences, as_bytes)
 
     def vectors(self, phrases: Sequence[str]) -> np.ndarray:
         """Of length 1, in half precision, which is the same whether they come from the cache or not."""

@@ -11,7 +11,7 @@ from ..columns.column import DETECTED_LANGUAGE, Column
 from ..columns.ratings import rating_column
 from ..columns.votes import thumbs_up
 from ..detections.detections import Detections
-from ..detections.language_counts import unmeasured_warning
+from ..detections.language_counts import language_warnings
 from ..errors import InputError
 from ..model.asks import OTHER, PRAISE, PRODUCT, REGRET, WISH
 from ..options import RankingOptions
@@ -180,8 +180,7 @@ def _cautions(detections: Detections, finds: Sequence[Find], models: WishModels)
             f"Only {asking} of the texts {'asks' if asking == 1 else 'ask'} for a change, which is too few for a "
             "reliable ranking. Read the wishes as examples, and their order as chance."
         )
-    if warning := unmeasured_warning(_languages(detections), models.reader.checkpoint.origin):
-        yield warning
+    yield from language_warnings(_languages(detections), models.reader.checkpoint.origin)
     if detections.summary and detections.summary.only_counterfactuals:
         yield "The detections hold only the counterfactual sentences, so most requests and lacks are not counted."
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from modeling_topic_cfd.data.labels import NO_LABEL
+from modeling_topic_cfd.model.spans import SPAN_NAMES
 from modeling_topic_cfd.text.sentences import split_sentences
 
 from ..review_labels import Sentence, read_labels, review_of
@@ -42,16 +43,19 @@ def benchmark_hashes() -> frozenset[str]:
 
 
 def labelled_sentences(review: Review) -> Iterator[Sentence]:
-    """Without those whose label rests on another sentence, which the reader does not see."""
+    """Asks whose label rests on another sentence are None, since a model does not see that one."""
     text = review["text"]
+    counterfactuals = {one["start"]: one for one in review.get("counterfactuals", ())}
+    is_marked = review.get("round") not in (0, 3)  # with faults and counterfactuals
     for start, end in [review["read"]] if "read" in review else split_sentences(text):
         asks = [ask for ask in review["asks"] if start <= ask["start"] < end]
-        if any(ask.get("context_bound") for ask in asks):
-            continue
+        marks = [ask | {"start": ask["start"] - start, "end": min(ask["end"], end) - start} for ask in asks]
+        spans = {name: span for name in SPAN_NAMES if (span := counterfactuals.get(start, {}).get(name))}
         is_fault = any(first < end and start < last for first, last in review["faults"])
         yield {
             "text": text[start:end],
-            "asks": [ask | {"start": ask["start"] - start, "end": min(ask["end"], end) - start} for ask in asks],
-            # Faults were not marked in round 0.
-            "fault": NO_LABEL if review.get("round") == 0 else int(is_fault),
+            "asks": None if any(ask.get("context_bound") for ask in asks) else marks,
+            "fault": int(is_fault) if is_marked else NO_LABEL,
+            "label": int(start in counterfactuals) if is_marked else NO_LABEL,
+            **{name: [spans[name][0] - start, spans[name][1] - start] if name in spans else None for name in SPAN_NAMES},
         }

@@ -9,9 +9,9 @@ corpora:
    zh-asap-sample: restaurants, ko-nsmc: films}
 lora_rank: 32
 learning_rate: 7.0e-4
-steps: 1500
-real_share: 0.3
+steps: 1800
+shares: {real: 0.25, written: 0.4, simulated: 0.35}
 wishes_per_step: 24
-phrases_per_wish: 4
+phrases_per_wish: 5
 temperature: 0.08
 pivot: 0.55

@@ -18,11 +18,14 @@ _MARK = re.compile(rf"\[(?:(?P<tag>{'|'.join(_TAGS)}):)?(?P<thing>[^][|]+)(?:\|(
 
 def written_sentences(name: str = "sentences") -> Iterator[Sentence]:
     for product, section, line in _lines(name):
-        _, marked = line.split("\t", 1)  # after the language
+        language, marked = line.split("\t", 1)
         text, asks = unmarked(marked, None if section.startswith("(") else section)
         # The other sections may hold a fault or not.
         fault = 1 if section == "(fault)" else NO_LABEL
-        yield {"text": text, "product": product, "asks": asks, "fault": fault}
+        # In the real reviews, the form agrees with the label of counterfactuals 98 times in 100.
+        forms = {ask["form"] for ask in asks}
+        label = 1 if WISH in forms else 0 if fault == 1 or (forms and None not in forms) else NO_LABEL
+        yield {"text": text, "language": language, "product": product, "asks": asks, "fault": fault, "label": label}
 
 
 def written_phrases() -> Iterator[tuple[str, str, str]]:
@@ -30,6 +33,14 @@ def written_phrases() -> Iterator[tuple[str, str, str]]:
     for product, _, line in _lines("phrases"):
         phrases = [phrase.strip() for phrase in line.split("|")]
         yield from ((product, phrases[0], phrase) for phrase in phrases if phrase)
+
+
+def simulated_phrases() -> Iterator[tuple[str, str | None, str, bool]]:
+    """The product, the wish's name or None for a vague phrase, the phrase, and whether it would do as a name."""
+    for product, _, line in _lines("exports"):
+        wish, *phrases = (phrase.strip() for phrase in line.split("|"))
+        for phrase in filter(None, phrases):
+            yield product, None if wish == "(vague)" else wish, phrase.removeprefix("+"), phrase.startswith("+")
 
 
 def unmarked(marked: str, wish: str | None = None) -> tuple[str, list[dict[str, Any]]]:

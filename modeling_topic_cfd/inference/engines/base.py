@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -38,7 +39,9 @@ class Engine(ABC):
 
     def score(self, texts: Sequence[str], decision: Decision) -> Scores:
         """In the order of `texts`. An approximate engine takes most care where `decision` is close."""
-        token_ids = self.tokenize(texts)
+        return self.score_tokens(self.tokenize(texts))
+
+    def score_tokens(self, token_ids: Sequence[Sequence[int]]) -> Scores:
         batches = list(length_sorted_batches([len(row) for row in token_ids], self.token_budget))
         parts = [self.run(padded_inputs([token_ids[index] for index in batch], self.pad_id)) for batch in batches]
         for part in parts:
@@ -57,7 +60,11 @@ class TopicCheck:
     """Tells the sentences with no word that the topic model knows: they get the proportions of no text at all."""
 
     def __init__(self, engine: Engine) -> None:
-        self._of_nothing = engine.score([""], Decision()).get("topic_proportions")
+        self._engine = engine
+
+    @cached_property
+    def _of_nothing(self) -> np.ndarray:
+        return self._engine.score([""], Decision())["topic_proportions"]
 
     def has_topic(self, proportions: np.ndarray) -> np.ndarray:
         return np.abs(proportions - self._of_nothing).max(axis=-1) > _ROUNDING

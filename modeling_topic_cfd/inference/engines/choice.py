@@ -17,6 +17,7 @@ from ...errors import InputError
 from ..cache import built_once
 from ..checkpoint import Checkpoint
 from .base import Engine, EnsembleEngine
+from .cascade import Cascade
 from .fidelity import Verdict
 from .timing import cached_speeds, fastest
 
@@ -54,6 +55,13 @@ def open_engine(checkpoint: Checkpoint, name: str, device: str | None) -> Engine
     return _cpu_engine(checkpoint, cached_conversion(checkpoint), name)
 
 
+def behind_student(encoder: Engine, checkpoint: Checkpoint, *, for_labels: bool) -> Cascade:
+    """The student of `checkpoint` takes the encoder's engine and device."""
+    device = str(getattr(encoder, "device", "cpu"))
+    student = _suited_engine(checkpoint.student(), _ROUGHEST_FIRST[_ROUGHEST_FIRST.index(encoder.name) :], device)
+    return Cascade(student, encoder, for_labels=for_labels, for_asks=not for_labels)
+
+
 def require_onnx() -> None:
     if missing := [package for package in ("onnxruntime", "onnx", "onnxscript") if find_spec(package) is None]:
         raise InputError(f"ONNX is not fully installed. Add it with: pip install {' '.join(missing)}")
@@ -82,15 +90,16 @@ def _ensemble_engine(checkpoint: Checkpoint, names: Sequence[str], device: str |
         first = checkpoint.groups[0][0]
         opened[first.folder] = engine = open_engine(first, "auto", device)
         names = _ROUGHEST_FIRST[_ROUGHEST_FIRST.index(engine.name) :]
-
-    def member_engine(member: Checkpoint) -> Engine:
-        *rougher, last = sorted(names, key=_ROUGHEST_FIRST.index)
-        verdicts = cached_conversion(member).verdicts if rougher else {}
-        return open_engine(member, next((name for name in rougher if not verdicts[name].objection), last), device)
-
     return EnsembleEngine(
-        [[opened.get(one.folder) or member_engine(one) for one in group] for group in checkpoint.groups]
+        [[opened.get(one.folder) or _suited_engine(one, names, device) for one in group] for group in checkpoint.groups]
     )
+
+
+def _suited_engine(checkpoint: Checkpoint, names: Sequence[str], device: str | None) -> Engine:
+    """The roughest of these to which nothing objects."""
+    *rougher, last = sorted(names, key=_ROUGHEST_FIRST.index)
+    verdicts = cached_conversion(checkpoint).verdicts if rougher else {}
+    return open_engine(checkpoint, next((name for name in rougher if not verdicts[name].objection), last), device)
 
 
 def _fastest(checkpoint: Checkpoint, device: str | None) -> tuple[Engine, str]:

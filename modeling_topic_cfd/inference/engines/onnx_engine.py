@@ -23,14 +23,23 @@ SETTINGS_FILE = "settings.json"
 
 
 class OnnxEngine(Engine):
+    """The graph and the tokenizer each take half a second to load, and a cascade may need only one of them."""
+
     name = "onnx"
 
-    def __init__(self, folder: Path, model_file: str = EXACT_MODEL, tokenizer: Tokenizer | None = None) -> None:
-        self.folder = folder
-        self.session = _open_session(folder / model_file)
-        self.tokenizer = tokenizer or Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+    def __init__(self, folder: Path, model_file: str = EXACT_MODEL) -> None:
+        self.folder, self._model_file = folder, model_file
         self.pad_id = json.loads((folder / SETTINGS_FILE).read_text("utf-8"))["pad_id"]
-        self.tokenizer.no_padding()
+
+    @cached_property
+    def session(self) -> onnxruntime.InferenceSession:
+        return _open_session(self.folder / self._model_file)
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        tokenizer = Tokenizer.from_file(str(self.folder / TOKENIZER_FILE))
+        tokenizer.no_padding()
+        return tokenizer
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(list(texts))]
@@ -51,17 +60,13 @@ class Int8Engine(OnnxEngine):
 
     def __init__(self, folder: Path, margin: float) -> None:
         super().__init__(folder, INT8_MODEL)
-        self.margin = margin
-
-    @cached_property
-    def exact(self) -> OnnxEngine:
-        return OnnxEngine(self.folder, tokenizer=self.tokenizer)
+        self.margin, self.exact = margin, OnnxEngine(folder)
 
     def score(self, texts: Sequence[str], decision: Decision) -> Scores:
         scores = super().score(texts, decision)
         close = np.flatnonzero(~(decision.margins(scores["logits"]) >= self.margin)).tolist()
         if close:
-            for name, exact in self.exact.score([texts[index] for index in close], decision).items():
+            for name, exact in self.exact.score_tokens(self.tokenize([texts[index] for index in close])).items():
                 scores[name][close] = exact
         return scores
 

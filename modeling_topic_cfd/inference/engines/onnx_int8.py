@@ -61,9 +61,10 @@ def _sampled(model: ir.Model, values: list[Any], folder: Path) -> list[np.ndarra
     ir.save(model, sampling)
     model.graph.outputs[:] = outputs
     engine, sentences = OnnxEngine(folder, sampling.name), probe_sentences()
-    sampling.unlink()
     token_ids = engine.tokenize(sentences[:: len(sentences) // _SAMPLED_SENTENCES][:_SAMPLED_SENTENCES])
-    return list(engine.run(padded_inputs(token_ids, engine.pad_id)).values())
+    sampled = engine.run(padded_inputs(token_ids, engine.pad_id))
+    sampling.unlink()
+    return list(sampled.values())
 
 
 def _outliers(sample: np.ndarray) -> np.ndarray:

@@ -20,7 +20,8 @@ from .files import WEIGHTS_FILE as WEIGHTS_FILE
 logger = logging.getLogger(__name__)
 
 _PREFIX = "ready:"
-DEFAULT, LARGE, READER, PHRASE_ENCODER = "ready:open", "ready:large", "ready:wishes", "ready:phrases"
+DEFAULT, LARGE, PHRASE_ENCODER = "ready:open", "ready:large", "ready:phrases"
+STUDENT = "student"  # a folder in its detector's
 HOME = Path(__file__).parent
 FOLDERS = {_PREFIX + settings.parent.name: settings.parent for settings in sorted(HOME.glob(f"*/{SETTINGS_FILE}"))}
 # Its terms are not those of this package, so it is one of its own.
@@ -48,20 +49,31 @@ def unpacked(name: str) -> Path:
         )
     if name not in FOLDERS:
         raise InputError(f"There is no ready detector {name!r}. Choose {DEFAULT} or {LARGE}.")
-    packed = FOLDERS[name]
+    return _unpacked(FOLDERS[name], name)
 
+
+def has_student(name: str) -> bool:
+    return name in FOLDERS and (FOLDERS[name] / STUDENT).is_dir()
+
+
+def unpacked_student(name: str) -> Path:
+    return _unpacked(FOLDERS[name] / STUDENT, f"the student of {name}")
+
+
+def _unpacked(packed: Path, name: str) -> Path:
     def build(folder: Path) -> None:
         from .adapter import unpack
 
         logger.warning(f"Setting up {name}, which happens once and downloads its encoder.")
         unpack(packed, folder)
-        shutil.copyfile(packed / CARD_FILE, folder / CARD_FILE)
+        for card in files_in(packed, [CARD_FILE]):
+            shutil.copyfile(card, folder / CARD_FILE)
         if (packed / SCREEN_FILE).exists():
             # An exported copy is known by its contents.
             screen = replace(StoredScreen.read(packed / SCREEN_FILE), model=fingerprint(folder))
             (folder / SCREEN_FILE).write_bytes(screen.as_bytes())
 
     # The settings hold the hash of the weights.
-    files = files_in(packed, (SETTINGS_FILE, CARD_FILE, SCREEN_FILE))
+    files = files_in(packed, (SETTINGS_FILE, CARD_FILE, SCREEN_FILE, f"{STUDENT}/{SETTINGS_FILE}"))
     detector = xxhash.xxh64_hexdigest(b"".join(file.read_bytes() for file in files))
     return built_once(_CACHED_AS, f"{detector}-{__version__}", "checkpoint", build)[0]

@@ -1,4 +1,4 @@
-"""A LoRA-trained checkpoint without its encoder: low-rank updates and heads in float16, and settings in JSON."""
+"""A checkpoint without its encoder: the updates to it and the heads in float16, and settings in JSON."""
 
 import hashlib
 import json
@@ -15,7 +15,7 @@ from ...model.configuration_topic_causal import TopicCausalConfig
 from ...model.modeling_topic_causal import TopicCausalForSequenceClassification
 from .files import SETTINGS_FILE, WEIGHTS_FILE
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # which may hold the whole update of an encoder's tensor
 _ENCODER_FILES = ("config.json", "tokenizer_config.json", "tokenizer.json", "model.safetensors")
 _SLOTS = "topic_model.slot_of_token"
 # Rounding in the merged weights leaves a little that no low rank explains.
@@ -23,7 +23,7 @@ _MOST_UNEXPLAINED = 1e-2
 
 
 def pack(checkpoint: Path, rank: int, output: Path) -> None:
-    """`checkpoint` was trained with this `lora_rank` from an encoder on the Hub."""
+    """`checkpoint` was trained with this `lora_rank`, which may be 0, from an encoder on the Hub."""
     model = TopicCausalForSequenceClassification.from_pretrained(checkpoint)
     name = model.config.backbone_name
     files = {file: Path(hf_hub_download(name, file)) for file in _ENCODER_FILES}
@@ -35,7 +35,11 @@ def pack(checkpoint: Path, rank: int, output: Path) -> None:
     for key, tensor in state.items():
         if not key.startswith("backbone."):
             tensors[key] = tensor
-        elif not torch.equal(tensor, original[key]):
+        elif torch.equal(tensor, original[key]):
+            continue
+        elif not rank:
+            tensors[f"{key}.update"] = tensor - original[key]
+        else:
             tensors[f"{key}.lora_B"], tensors[f"{key}.lora_A"] = _factors(key, tensor - original[key], rank)
     output.mkdir(exist_ok=True)
     halved = {key: tensor.half().contiguous() for key, tensor in tensors.items()}
@@ -76,6 +80,8 @@ def unpack(packed: Path, output: Path) -> None:
             tensor.copy_(tensors[key])
         elif f"{key}.lora_A" in tensors:
             tensor.addmm_(tensors[f"{key}.lora_B"], tensors[f"{key}.lora_A"])
+        elif f"{key}.update" in tensors:
+            tensor.add_(tensors[f"{key}.update"])
     model.save_pretrained(output)
     AutoTokenizer.from_pretrained(source).save_pretrained(output)
 
