@@ -71,17 +71,19 @@ def peak_megabytes() -> int:
 
 
 def machine() -> dict[str, Any]:
+    import onnxruntime
     import torch
 
     from modeling_topic_cfd.experiments.cell import device_name
 
     capabilities = torch.cpu.get_capabilities()
     wanted = ("avx2", "avx512_f", "avx512_vnni", "avx512_bf16", "amx_bf16")
+    versions = {name: version(name) for name in ("torch", "transformers", "peft")}
     return {
         "processor": device_name(),
         "cores": os.cpu_count(),
         "instructions": [name for name in wanted if capabilities.get(name)],
-        "versions": {name: version(name) for name in ("torch", "transformers", "onnxruntime", "peft")},
+        "versions": versions | {"onnxruntime": onnxruntime.__version__},
     }
 
 

@@ -3,6 +3,7 @@
 from ..detections.detections import Detections
 from ..detections.reading import output_paths
 from ..errors import InputError
+from ..inference.engines.machine import limit_thread_pools
 from ..options import WishesOptions
 from ..outputs.replacing import WISH_SENTENCES, WISHES, check_groups_output, check_output
 from ..outputs.workbook import is_workbook
@@ -20,6 +21,7 @@ def wishes(options: WishesOptions) -> Ranking:
     check_output(sentences, WISH_SENTENCES, inputs, "--sentences")
     check_groups_output(options.save_groups, options.groups)
     detections = Detections(options.found, options.id, options.date, mask=options.mask)
+    limit_thread_pools()
     ranking = rank_wishes(detections, options)
     if output and is_workbook(output):
         write_wish_workbook(Analysis(detections, ranking, asked_groupings(detections, options.by)), output)

@@ -20,6 +20,7 @@ from ..data.labels import COUNTERFACTUAL_LABELS
 from ..detections.detections import Detections
 from ..detections.language_counts import listed_languages
 from ..errors import InputError, counted
+from ..inference.engines.machine import limit_thread_pools
 from ..model.asks import PRODUCT
 from ..options import ReportOptions
 from ..tables.columns import positions_named
@@ -47,6 +48,7 @@ class Analysis:
     @classmethod
     def of(cls, detections: Detections, options: ReportOptions, models: WishModels | None = None) -> Self:
         """Without `models` or an option for wishes, a page can do without them."""
+        limit_thread_pools()
         groupings, breakdowns = _groupings(detections, options)
         shown, shows_text = _shown(detections, options.show)
         needs_wishes = models is not None or options.shapes_wishes

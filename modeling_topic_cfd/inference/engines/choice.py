@@ -18,6 +18,7 @@ from ..cache import built_once
 from ..checkpoint import Checkpoint
 from .base import Engine, EnsembleEngine
 from .fidelity import Verdict
+from .machine import limit_thread_pools
 from .timing import cached_speeds, fastest
 
 logger = logging.getLogger(__name__)
@@ -37,6 +38,7 @@ class Conversion:
 
 def open_engine(checkpoint: Checkpoint, name: str, device: str | None) -> Engine:
     """An ensemble also takes the name that it gives where its members' engines differ, such as "int8+onnx"."""
+    limit_thread_pools()
     names = name.split("+") if checkpoint.groups else [name]
     if name != "auto" and not set(names) <= set(_ROUGHEST_FIRST):
         raise InputError(f"There is no engine {name!r}. Choose from {', '.join(ENGINES)}.")
@@ -60,6 +62,8 @@ def require_onnx() -> None:
 
 
 def cached_conversion(checkpoint: Checkpoint) -> Conversion:
+    import onnxruntime  # several distributions provide it, such as onnxruntime-gpu, so only it knows its version
+
     def build(folder: Path) -> dict[str, Any]:
         from .conversion import convert
 
@@ -70,7 +74,7 @@ def cached_conversion(checkpoint: Checkpoint) -> Conversion:
         return {name: asdict(verdict) for name, verdict in verdicts.items()}
 
     location = xxhash.xxh64_hexdigest(os.fsencode(checkpoint.folder))
-    contents = f"{checkpoint.fingerprint} {_CONVERSION_VERSION} {__version__} {version('onnxruntime')}"
+    contents = f"{checkpoint.fingerprint} {_CONVERSION_VERSION} {__version__} {onnxruntime.__version__}"
     folder, verdicts = built_once("engines", location, xxhash.xxh3_128_hexdigest(contents.encode()), build)
     return Conversion(folder, {name: Verdict(**fields) for name, fields in verdicts.items()})
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import torch
 from support.bulk import detect, summary_of, write_reviews
+from threadpoolctl import ThreadpoolController
 
 from modeling_topic_cfd import Detector
 from modeling_topic_cfd.commands import detect as job
@@ -140,3 +141,17 @@ def test_both_runtimes_keep_to_a_containers_limit(checkpoint, monkeypatch):
     monkeypatch.setattr(torch, "set_num_threads", limited.append)
     Detector(checkpoint, engine="torch", device="cpu")
     assert limited == [3]
+
+
+@pytest.mark.parametrize(("before", "after"), [(1, 1), (4, 2)])
+def test_blas_and_the_tokenizer_keep_to_a_containers_limit(checkpoint, monkeypatch, before, after):
+    blas = ThreadpoolController().select(user_api="blas")
+    if not blas.info():
+        pytest.skip("this BLAS has no setting for threads")
+    monkeypatch.setattr(machine, "usable_threads", lambda: 2)
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    monkeypatch.delenv("RAYON_NUM_THREADS", raising=False)
+    with blas.limit(limits=before):
+        Detector(checkpoint, engine="torch", device="cpu")
+        assert {library["num_threads"] for library in blas.info()} == {after}
+    assert os.environ.pop("RAYON_NUM_THREADS") == "2"

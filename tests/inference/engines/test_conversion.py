@@ -1,3 +1,4 @@
+import importlib.metadata
 import json
 import pickle
 import shutil
@@ -154,6 +155,14 @@ def test_without_onnx_or_a_writable_cache_auto_takes_torch(copy, monkeypatch):
     assert Detector(copy).engine == "torch"
     with pytest.raises(InputError, match="pip install onnxruntime"):
         Detector(copy, engine="onnx")
+
+
+def test_onnx_runtime_may_come_from_another_distribution(checkpoint, monkeypatch):
+    def from_name(name, installed=importlib.metadata.Distribution.from_name):
+        return installed("absent-distribution" if name == "onnxruntime" else name)
+
+    monkeypatch.setattr(importlib.metadata.Distribution, "from_name", from_name)
+    assert Detector(checkpoint, engine="onnx").engine == "onnx"
 
 
 def test_verdicts_follow_the_tolerances():
