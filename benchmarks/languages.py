@@ -2,7 +2,8 @@
 
 python -m benchmarks.languages --data-dir DATA
 
-DATA/reviews holds the corpora (see recipes/README.md). A review is taken to be in the language of its corpus.
+DATA/reviews and DATA/feedback hold the corpora (see recipes/README.md). A review is taken to be in the language of its
+corpus. The identifier's settings were chosen on other corpora.
 """
 
 import argparse
@@ -10,11 +11,10 @@ import gzip
 import json
 import time
 from collections import Counter
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from modeling_topic_cfd.text.language import UNDETERMINED, identify_language
+from modeling_topic_cfd.text.language import IDENTIFIER, UNDETERMINED, identify_language
 
 from .common import save_result
 
@@ -22,6 +22,11 @@ CORPORA = (
     *("en-alexa", "en-clothing", "en-instruments", "en-webis-cls", "de-webis-cls", "fr-webis-cls", "ja-webis-cls"),
     *("ko-nsmc", "pt-b2w", "zh-shopping"),
 )
+APPS = (
+    *("en-discord-app", "de-corona-warn-app", "fr-stopcovid-app", "it-immuni-app", "pt-shopping-apps"),
+    *("ko-daangn-market-app", "zh-soul-knight-game"),
+)
+SHORT = 40  # characters
 # There are no whole reviews in these languages, only translated sentences.
 TRANSLATED, TRANSLATIONS = ("es", "nl"), "parallel-mabsa"
 
@@ -33,26 +38,34 @@ def texts_of(folder: Path, corpus: str, field: str = "text") -> list[str]:
 
 def measure(texts: list[str], language: str) -> dict[str, Any]:
     start = time.process_time()
-    found = Counter(map(identify_language, texts))
+    codes = list(map(identify_language, texts))
     seconds = time.process_time() - start
-    right, undetermined = found.pop(language), found.pop(UNDETERMINED, 0)
     return {
-        "documents": len(texts),
         "mean_characters": round(sum(map(len, texts)) / len(texts)),
-        "right": right,
-        "undetermined": undetermined,
-        "other": dict(found.most_common()),
         "documents_per_cpu_second": round(len(texts) / seconds),
+        "short": tally([code for code, text in zip(codes, texts, strict=True) if len(text) < SHORT], language),
+        "long": tally([code for code, text in zip(codes, texts, strict=True) if len(text) >= SHORT], language),
     }
+
+
+def tally(codes: list[str], language: str) -> dict[str, Any]:
+    found = Counter(codes)
+    right, undetermined = found.pop(language, 0), found.pop(UNDETERMINED, 0)
+    return {"documents": len(codes), "right": right, "undetermined": undetermined, "other": dict(found.most_common())}
+
+
+def measure_all(data: Path) -> dict[str, Any]:
+    identify_language("Loading is not timed.")
+    reviews = data / "reviews"
+    results = {corpus: measure(texts_of(reviews, corpus), corpus[:2]) for corpus in CORPORA}
+    results |= {f"{code}-{TRANSLATIONS}": measure(texts_of(reviews, TRANSLATIONS, code), code) for code in TRANSLATED}
+    return results | {corpus: measure(texts_of(data / "feedback", corpus), corpus[:2]) for corpus in APPS}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data-dir", type=Path, required=True)
-    folder = parser.parse_args().data_dir / "reviews"
-    results = {corpus: measure(texts_of(folder, corpus), corpus.partition("-")[0]) for corpus in CORPORA}
-    results |= {f"{code}-{TRANSLATIONS}": measure(texts_of(folder, TRANSLATIONS, code), code) for code in TRANSLATED}
-    save_result("languages", {"pycld2": version("pycld2"), "corpora": results})
+    save_result("languages", {"identifier": IDENTIFIER, "corpora": measure_all(parser.parse_args().data_dir)})
 
 
 if __name__ == "__main__":

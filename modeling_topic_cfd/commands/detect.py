@@ -30,7 +30,7 @@ from ..tables.documents import Chunk, Texts, chunked
 from ..tables.frames import Frame
 from ..tables.inputs import input_files
 from ..tables.table import Source, quiet
-from ..text.language import identify_language, language_code
+from ..text.language import IDENTIFIER, identify_language, language_code
 from ..text.sentences import is_blank, split_sentences
 
 logger = logging.getLogger(__name__)
@@ -173,6 +173,7 @@ class _Job:
             "--only-counterfactuals": options.only_counterfactuals,
             "--bom": options.bom,
             "--language": self.language,
+            "language identifier": None if self.language else IDENTIFIER,
             "text column": list(text_columns),
             "set of kept columns": [[name, position, str(kind)] for name, position, kind in self.columns.kept],
         }

@@ -13,7 +13,9 @@ from modeling_topic_cfd.cli.main import main
 @pytest.fixture(autouse=True)
 def reviews(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "reviews.csv").write_text(f"id;review\n1;{SENTENCES[0]}\n2;\n3;日本語 tulip\n", encoding="utf-8")
+    (tmp_path / "reviews.csv").write_text(
+        f"id;review\n1;{SENTENCES[0]}\n2;\n3;日本語のチューリップ tulip\n", encoding="utf-8"
+    )
 
 
 def detect(checkpoint, flags):
@@ -30,8 +32,8 @@ def test_a_file_becomes_json_lines_with_its_row_numbers(checkpoint, tmp_path, ca
     )
     detector = Detector(checkpoint, engine="torch", class_prior=0.1, threshold=0.2)
     found = [json.loads(line) for line in (tmp_path / "found.jsonl").read_text("utf-8").splitlines()]
-    assert [row.pop("detected_language") for row in found] == ["en", "und"]
-    assert found == detector.detect([SENTENCES[0], "", "日本語 tulip"])
+    assert [row.pop("detected_language") for row in found] == ["en", "ja"]
+    assert found == detector.detect([SENTENCES[0], "", "日本語のチューリップ tulip"])
     printed = capsys.readouterr()
     assert (printed.out, "no text" in printed.err) == ("", True)
 

@@ -157,6 +157,13 @@ def test_a_changed_option_is_refused_and_the_work_is_kept(checkpoint, classified
 
 
 @pytest.mark.usefixtures("interrupted")
+def test_languages_of_two_identifiers_are_not_mixed(checkpoint, capsys, monkeypatch):
+    monkeypatch.setattr("modeling_topic_cfd.commands.detect.IDENTIFIER", "another")
+    assert detect(checkpoint, COMMAND) == 2
+    assert "a different language identifier" in capsys.readouterr().err
+
+
+@pytest.mark.usefixtures("interrupted")
 def test_a_model_is_known_by_its_contents(checkpoint, classified, capsys):
     copy = Path(shutil.copytree(checkpoint, "copy"))
     weights = bytearray((copy / "model.safetensors").read_bytes())

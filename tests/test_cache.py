@@ -3,7 +3,7 @@ import os
 import pytest
 from huggingface_hub import constants
 
-from modeling_topic_cfd.inference import cache
+from modeling_topic_cfd import cache
 
 
 @pytest.fixture
