@@ -33,7 +33,10 @@ class Tutor(Teacher):
     def answers(self, texts: Sequence[str]) -> list[Sentence]:
         """`log_odds` has those of being counterfactual, and of asking if the model has an ask head."""
         saved = remembered(f"tutor-{self.checkpoint.fingerprint}", texts, self._answer)
-        return [{"text": text} | json.loads(one) for text, one in zip(texts, tqdm(saved, "Scoring", len(texts)), strict=True)]
+        return [
+            {"text": text} | json.loads(one)
+            for text, one in zip(texts, tqdm(saved, "Scoring", len(texts)), strict=True)
+        ]
 
     def log_odds(self, texts: Sequence[str]) -> np.ndarray:
         return np.array([answer["log_odds"][0] for answer in self.answers(texts)])

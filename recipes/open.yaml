@@ -17,6 +17,19 @@ stages:
     training: &training
       {lora_rank: 32, lora_from_layer: 2, learning_rate: 3.5e-4, head_learning_rate: 6.0e-4, num_train_epochs: 1, warmup_steps: 0.04,
        per_device_train_batch_size: 32, seed: 1}
+  - passes:
+      <<: *first
+      en-sotu: 1
+      en-gum-wikinews: 1
+      en-cfpb: 1
+      es-muchocine: 1
+      ja-economy-watchers: 1
+      written-asks/reviews: 2
+      written-asks/fragments: 3
+      written-asks/counterfactuals: 2
+    rounds: {0: 1, 1: 1, 2: 1, 3: 2}
+    dropout: false
+    training: {<<: *training, lora_rank: 24, learning_rate: 3.0e-4, head_learning_rate: 3.0e-4, seed: 2}
 calibration: [en-clothing, ko-nsmc]
 class_prior: 0.04
 student:

@@ -79,7 +79,9 @@ def training_set(recipe: Recipe, stage: Stage, data_dir: Path, seed: int = 0) ->
     for name, passes in stage.passes.items():
         rows = [row for row in sentences_of(name, recipe, data_dir) for _ in range(stage.repeats(row))]
         if name == FEEDBACK:  # Most sentences that were drawn at random are plain.
-            parts.append(passes_over(as_dataset([row for row in rows if row["round"] <= _LAST_RANDOM_ROUND]), passes, seed))
+            parts.append(
+                passes_over(as_dataset([row for row in rows if row["round"] <= _LAST_RANDOM_ROUND]), passes, seed)
+            )
             parts.append(as_dataset([row for row in rows if row["round"] > _LAST_RANDOM_ROUND]).repeat(passes))
         else:
             source = public.get(name) or as_dataset(rows)

@@ -87,7 +87,11 @@ def detect(
         if check_columns:
             check_columns(job.columns.carried, [job.texts.table.columns[column] for column in job.texts.columns])
         job.open_model(open_detector)
-        with job.detector.sharing_asks(wish_models.reader.fingerprint, wish_models.keep) if wish_models else nullcontext():
+        with (
+            job.detector.sharing_asks(wish_models.reader.fingerprint, wish_models.keep)
+            if wish_models
+            else nullcontext()
+        ):
             return Detected(job.run(), job.columns)
 
 

@@ -11,7 +11,7 @@ from ..errors import InputError, first_line
 from ..hub import SCREEN_FILE
 from ..model.ensemble_file import ENSEMBLE_FILE, read_ensemble
 from . import ready
-from .cache import fingerprint
+from .fingerprint import fingerprint
 from .origin import Origin
 
 _MODEL_TYPE = "topic-causal"

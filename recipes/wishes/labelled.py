@@ -57,5 +57,7 @@ def labelled_sentences(review: Review) -> Iterator[Sentence]:
             "asks": None if any(ask.get("context_bound") for ask in asks) else marks,
             "fault": int(is_fault) if is_marked else NO_LABEL,
             "label": int(start in counterfactuals) if is_marked else NO_LABEL,
-            **{name: [spans[name][0] - start, spans[name][1] - start] if name in spans else None for name in SPAN_NAMES},
+            **{
+                name: [spans[name][0] - start, spans[name][1] - start] if name in spans else None for name in SPAN_NAMES
+            },
         }

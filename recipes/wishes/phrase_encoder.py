@@ -60,7 +60,12 @@ class EncoderRecipe:
 def real_products(recipe: EncoderRecipe, data_dir: Path) -> list[Wishes]:
     """Each round named its wishes anew, and round 0 did so for each corpus."""
     return _by_product(
-        (f"{product} {review['round'] or corpus}", ask["wish"], review["text"][ask["start"] : ask["end"]], ask.get("is_name"))
+        (
+            f"{product} {review['round'] or corpus}",
+            ask["wish"],
+            review["text"][ask["start"] : ask["end"]],
+            ask.get("is_name"),
+        )
         for corpus, product in recipe.corpora.items()
         for review in with_text(read_reviews(TRAINING_LABELS / f"{corpus}.jsonl"), data_dir)
         for ask in review["asks"]
@@ -105,7 +110,9 @@ def build(recipe: EncoderRecipe, products: dict[str, list[Wishes]], output_dir: 
     with bfloat16_in(model.backbone) if gains_from_bfloat16(model.config.hidden_size) else nullcontext():
         for _ in trange(recipe.steps, desc="Training"):
             of_sort = products[random.choices(list(recipe.shares), list(recipe.shares.values()))[0]]
-            wishes, phrases, is_name = zip(*_batch(random.choices(of_sort, list(map(len, of_sort)))[0], recipe), strict=True)
+            wishes, phrases, is_name = zip(
+                *_batch(random.choices(of_sort, list(map(len, of_sort)))[0], recipe), strict=True
+            )
             rows = encoded(model, tokenizer, phrases)
             (pair_loss(rows[:, :-1], torch.tensor(wishes), recipe) + _name_loss(rows[:, -1], is_name)).backward()
             torch.nn.utils.clip_grad_norm_(trained, 1.0)

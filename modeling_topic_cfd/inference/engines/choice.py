@@ -13,8 +13,8 @@ from typing import Any
 import xxhash
 
 from ... import __version__
+from ...cache import built_once
 from ...errors import InputError
-from ..cache import built_once
 from ..checkpoint import Checkpoint
 from .base import Engine, EnsembleEngine
 from .cascade import Cascade

@@ -6,7 +6,7 @@ from time import perf_counter
 
 import xxhash
 
-from ..cache import built_once
+from ...cache import built_once
 from ..decision import Decision
 from .base import Engine
 from .fidelity import probe_sentences

@@ -10,10 +10,11 @@ from pathlib import Path
 import xxhash
 
 from ... import __version__
+from ...cache import built_once
 from ...errors import InputError
 from ...hub import CARD_FILE, SCREEN_FILE, cache_home, files_in
 from ...screen.stored import StoredScreen
-from ..cache import built_once, fingerprint
+from ..fingerprint import fingerprint
 from .files import SETTINGS_FILE
 from .files import WEIGHTS_FILE as WEIGHTS_FILE
 

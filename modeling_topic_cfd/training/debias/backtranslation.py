@@ -18,7 +18,7 @@ from ...data.labels import NO_LABEL
 from ...errors import InputError, first_line
 from ...files import write_atomically
 from ...hub import cache_home
-from ...inference.cache import fingerprint
+from ...inference.fingerprint import fingerprint
 from ..arguments import CausalTrainingArguments
 
 logger = logging.getLogger(__name__)

@@ -4,8 +4,6 @@ from pathlib import Path
 
 import xxhash
 
-from ..cache import built_once as built_once
-
 # Training leaves results and logs in the same folder. They change no prediction.
 _DECIDING = ("config.json", "model*.safetensors*", "*token*", "vocab*", "merges.txt", "*.model")
 
