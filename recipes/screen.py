@@ -30,7 +30,7 @@ _HELD_OUT_ONE_IN = 10
 
 
 def screen_before_student(recipe: Recipe, tutor: Tutor, texts: list[str], data_dir: Path) -> StoredScreen:
-    """It learns the student's lessons, and has one cut-off for all their languages, since short texts have no sure one."""
+    """It learns the student's lessons. One cut-off serves all their languages, as short texts have no sure one."""
     taught: list[Sentence] = []
     held_out: list[str] = []
     for text in texts:

@@ -18,6 +18,7 @@ from modeling_topic_cfd import CausalTrainer, CausalTrainingArguments
 from modeling_topic_cfd.inference import ready
 from modeling_topic_cfd.inference.ready.adapter import pack
 from modeling_topic_cfd.model.asks import ASKING
+from modeling_topic_cfd.training.training_set import LOSS_COLUMNS
 
 from .answers import Tutor
 from .build import recipe_options, train_stage
@@ -35,7 +36,7 @@ _PLAIN, _PLAIN_ONE_IN = -4.0, 3
 class Distiller(CausalTrainer):
     """Learns the tutor's two log-odds, softened (Hinton et al. 2015), and its spans and asks as labels."""
 
-    _loss_columns = (*CausalTrainer._loss_columns, "log_odds")
+    _loss_columns = (*LOSS_COLUMNS, "log_odds")
 
     def compute_loss(self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, **options: Any) -> Any:
         taught = inputs.pop("log_odds")
@@ -50,7 +51,8 @@ class Distiller(CausalTrainer):
 
 def first_student(recipe: Recipe, data_dir: Path, output_dir: Path) -> Path:
     """It learns from the labels alone, so it can be trained beside the detector."""
-    assert (student := recipe.student) is not None
+    student = recipe.student
+    assert student is not None
     train = partial(train_stage, recipe, AutoTokenizer.from_pretrained(student.encoder), data_dir)
     trained_in_stages(student.encoder, student.model, student.stages, train, output_dir)
     return output_dir / f"stage-{len(student.stages)}"
@@ -67,7 +69,8 @@ def lessons(recipe: Recipe, first: Tutor, data_dir: Path) -> list[str]:
 
 
 def distilled(recipe: Recipe, first: Path, answers: list[Sentence], folder: Path) -> Path:
-    assert (student := recipe.student) is not None
+    student = recipe.student
+    assert student is not None
     if not (folder / "config.json").exists():
         folder.mkdir(parents=True, exist_ok=True)
         rows = as_dataset([one | {"label": int(one["log_odds"][0] > 0)} for one in answers])

@@ -1,4 +1,4 @@
-"""Tune the encoder that tells whether two phrases are one wish and which is the better name, and put it into the package.
+"""Tune the encoder that groups phrases and judges them as names, and put it into the package.
 
 python -m recipes.wishes.phrase_encoder --data_dir DATA
 """

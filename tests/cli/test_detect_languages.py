@@ -76,6 +76,13 @@ def test_the_run_and_the_report_warn_of_an_unmeasured_language(checkpoint, comma
     assert "English 1, German 1" in page
 
 
+@pytest.mark.parametrize(("weak", "warns"), [(["it"], True), (["zh"], False)])
+def test_the_run_warns_of_a_language_in_which_the_detector_is_weak(checkpoint, capsys, weak, warns):
+    stated = {"languages": ["en", "de", "it", "zh"], "weak_languages": weak}
+    assert detect(measured_in(checkpoint, stated), "reviews.csv --output found.jsonl") == 0
+    assert ("in which ready:open scores under 70 of 100 (Italian 1)" in capsys.readouterr().err) == warns
+
+
 def test_outputs_that_are_read_as_one_add_up_their_languages(checkpoint):
     assert detect(checkpoint, "reviews.csv --output a.jsonl") == 0
     assert detect(checkpoint, "reviews.csv --output b.jsonl --language en") == 0

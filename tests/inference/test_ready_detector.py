@@ -29,7 +29,7 @@ def test_the_shipped_weights_are_whole_in_float16_and_under_the_terms_of_their_c
     assert {tensor.dtype for tensor in load_file(weights).values()} == {torch.float16}
     assert settings["format_version"] <= adapter.FORMAT_VERSION
     config = TopicCausalConfig.from_dict(settings["config"])
-    assert (config.span_head, config.ask_head) == (name in (ready.DEFAULT, ready.LARGE), name == ready.READER)
+    assert (config.span_head, config.ask_head) == (name in (ready.DEFAULT, ready.LARGE), name == ready.DEFAULT)
     card = ModelCard.load(ready.FOLDERS[name] / ready.CARD_FILE).data
     assert (config.origin["detector"], config.origin["license"]) == (name, card.license)
     assert card.base_model == settings["encoder"]["name"]

@@ -8,7 +8,7 @@ from support.tiny import corpus, new_model, new_trainer
 from transformers import pipeline
 
 from modeling_topic_cfd import InputError
-from modeling_topic_cfd.model.asks import ASK_COLUMNS, END, FIRST_TAG, INSIDE, START, decode_asks
+from modeling_topic_cfd.model.asks import ASK_COLUMNS, ASKING, END, FIRST_TAG, INSIDE, START, decode_asks
 from modeling_topic_cfd.training.ask_marks import _log_total, ask_positions
 
 
@@ -27,6 +27,7 @@ def sure_of(tokens, *stretches):
     """The text, its tokens' offsets, and scores that favour each (first token, last token, tag)."""
     scores, ends = torch.zeros(len(tokens), ASK_COLUMNS), [len("".join(tokens[: n + 1])) for n in range(len(tokens))]
     scores[:, [START, END, INSIDE]] = -6.0
+    scores[0, ASKING] = 1.0
     for first, last, tag in stretches:
         scores[first, START] = scores[last, END] = scores[first : last + 1, INSIDE] = 3.0
         scores[first : last + 1, FIRST_TAG + tag] = 1.0
@@ -40,6 +41,7 @@ def decoded(tokens, *stretches):
 
 def test_training_and_decoding_sum_over_exactly_all_markings():
     scores = torch.randn(5, ASK_COLUMNS, generator=torch.Generator().manual_seed(0))
+    scores[0, ASKING] = 1.0
     total = sum(weight(scores, marking) for marking in markings(5))
     padded = torch.cat([scores, torch.full((2, ASK_COLUMNS), -1e4)])
     assert _log_total(padded[None]).item() == pytest.approx(math.log(total), rel=1e-5)
@@ -73,7 +75,7 @@ def test_a_wanted_thing_is_made_of_whole_words(tokens, stretch, expected):
 
 def test_a_sentence_that_asks_gets_its_likeliest_thing_however_unsure_and_one_without_words_gets_none():
     assert len(decoded(["so", " so"])) == 1
-    assert decode_asks("", [(0, 0), (0, 0)], [[0.0] * ASK_COLUMNS] * 2) == []
+    assert decode_asks("", [(0, 0), (0, 0)], [[1.0] * ASK_COLUMNS] * 2) == []
 
 
 @pytest.mark.parametrize("ask", [{"start": 2, "end": 9}, {"start": 0, "end": 2, "kind": "praise", "form": "lack"}])
@@ -90,9 +92,10 @@ def test_a_trained_model_marks_wanted_things_through_the_pipeline(encoder, tmp_p
         tag = {"kind": "product", "form": "wish"} if is_wish else {"kind": "regret", "form": "wish"}
         starts = [text.index(f" {thing}") + 1 for thing in things]
         asks = [{"start": at, "end": at + len(thing), **tag} for at, thing in zip(starts, things, strict=True)]
-        rows.append(row | {"asks": asks, "fault": -100})
+        # A row may lack either label.
+        rows.append(row | {"asks": asks, "fault": -100} | [{}, {}, {"asks": None}, {"label": -100}][len(rows) // 3 % 4])
     model = new_model(encoder, ask_head=True, topic_model="none")
-    trainer = new_trainer(encoder, tmp_path, model, datasets.Dataset.from_list(rows), num_train_epochs=8)
+    trainer = new_trainer(encoder, tmp_path, model, datasets.Dataset.from_list(rows), num_train_epochs=10)
     trainer.train()
     trainer.save_model()
     assert trainer.evaluate(trainer.train_dataset)["eval_mcc"] == 1 and model.config.format_version == 3
@@ -103,6 +106,10 @@ def test_a_trained_model_marks_wanted_things_through_the_pipeline(encoder, tmp_p
         ("whisk", 22, "product"),
         ("ladle", 34, "product"),
     ]
-    assert (wish["label"], plain["label"], plain["asks"]) == ("ask", "no-ask", [])
-    with pytest.raises(InputError, match="needs an `asks` column"):
-        new_trainer(encoder, tmp_path, model).train()
+    assert (wish["label"], plain["label"], plain["asks"]) == ("counterfactual", "not-counterfactual", [])
+
+    # Training without asks would leave a head that no longer fits its encoder.
+    trainer = new_trainer(encoder, tmp_path, model, max_steps=1)
+    trainer.train()
+    trainer.save_model()
+    assert "asks" not in pipeline("counterfactual-detection", model=str(tmp_path), trust_remote_code=True)("so")

@@ -40,7 +40,7 @@ class KeywordReader:
     """Each word of MEANINGS is a wanted thing, or else the last word, in a sentence that has one of the cues."""
 
     fingerprint = "keywords"
-    checkpoint = SimpleNamespace(origin=Origin("ready:wishes", 1, "apache-2.0", True, languages=["en", "de", "ja"]))
+    checkpoint = SimpleNamespace(origin=Origin("ready:open", 2, "apache-2.0", True, languages=["en", "de", "ja"]))
 
     def __init__(self, model):
         pass
