@@ -1,4 +1,4 @@
-"""The stock pipeline and our engines on the same distinct sentences, each in a fresh process."""
+"""The stock pipeline, our own and our engines on the same distinct sentences, each in a fresh process."""
 
 import multiprocessing
 import statistics
@@ -17,7 +17,10 @@ STOCK_BATCH_SIZES = (1, 2, 4, 8, 16, 32)
 _SENTENCES_TO_CHOOSE_ON = 48
 _SENTENCES_FOR_LATENCY = 30
 _SENTENCES_ALONE = 200
-_RATE_OF = {"stock": "torch float32", "torch": "torch float32", "onnx": "onnx float32", "int8": "onnx int8"}
+_RATE_OF = dict.fromkeys(("stock", "pipeline", "torch"), "torch float32") | {
+    "onnx": "onnx float32",
+    "int8": "onnx int8",
+}
 
 
 def measure(data: dict[str, list[Any]], model: str, rates: dict[str, int]) -> dict[str, Any]:
@@ -53,6 +56,14 @@ def _run(name: str, model: str, texts: list[str], launched: float) -> dict[str, 
         from transformers import pipeline
 
         classify = pipeline("text-classification", model=BASE_ENCODER, device="cpu")
+    elif name == "pipeline":
+        from transformers import pipeline
+
+        from modeling_topic_cfd import TopicCausalForSequenceClassification
+
+        # As an object, so that the pipeline is today's and not the checkpoint's copy.
+        opened = TopicCausalForSequenceClassification.from_pretrained(model)
+        classify = pipeline("counterfactual-detection", model=opened, tokenizer=model, device="cpu")
     else:
         from modeling_topic_cfd import Detector
 

@@ -31,7 +31,7 @@ from .intervention import PrototypeIntervention
 from .label_prior import out_of_reach, prior_shift
 from .pipeline_counterfactual import PIPELINE_TASK, pipeline_entry, register_pipeline
 from .quiet import bars_only_on_terminals, unused_weights_unreported
-from .readout import Readout
+from .readout import Readout, input_dtype
 from .spans import SPAN_NAMES
 from .topic_model import NeuralTopicModel, TopicModel
 from .versions import IS_VERSION_4, encoder_layers, initialization
@@ -42,6 +42,7 @@ _TOPIC_MODELS = {"neural": NeuralTopicModel, "lda": FrozenTopicModel, "pfa": Fro
 HEAD_NAMES = ("readout", "topic_model", "fusion", "intervention", "classifier", "span_head", "ask_head", "backdoor")
 _PADDING_SCORE = -1e4
 _HUB_OPTIONS = ("revision", "token", "cache_dir", "local_files_only", "subfolder")
+_TOKENIZER_EXTRAS = ("special_tokens_mask", "offset_mapping", "length", "overflow_to_sample_mapping")
 
 
 @dataclass
@@ -49,7 +50,7 @@ class TopicCausalOutput(ModelOutput):
     """Every field but `loss` has one row per sentence.
 
     Args:
-        loss: Cross-entropy of the classifier, when `labels` are given; a label of -100 adds none. `CausalTrainer`
+        loss: Cross-entropy of the classifier, when `labels` are given; a label of -100 is left out. `CausalTrainer`
             adds the losses of the topic model and the spans.
         logits: Log-probabilities of the labels, so their softmax is the final probability.
         span_logits: With a span head, four scores for each token, padding aside: as the first and the last token of
@@ -238,12 +239,19 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
         return_dict: bool | None = None,
         position_ids: torch.Tensor | None = None,
         inputs_embeds: torch.Tensor | None = None,
+        **unused: Any,
     ) -> TopicCausalOutput | tuple[Any, ...]:
-        """Given both `inputs_embeds` and `input_ids`, the encoder reads the first and the topic model the second."""
+        """Given both `inputs_embeds` and `input_ids`, the encoder reads the first and the topic model the second.
+
+        What else a tokenizer can return, such as `special_tokens_mask`, is taken and not used.
+        """
+        if unknown := [name for name in unused if name not in _TOKENIZER_EXTRAS]:
+            raise TypeError(f"forward() got an unexpected keyword argument {unknown[0]!r}.")
         config, tokens = self.config, inputs_embeds if input_ids is None else input_ids
         if tokens is None:
             raise ValueError("Give input_ids or inputs_embeds.")
         if not torch.compiler.is_compiling():
+            check_labels(labels, tokens.shape[0])
             self._warn_of_misuse(in_other_loop=self.training and torch.is_grad_enabled() and not output_elbo)
         if attention_mask is None:
             attention_mask = torch.ones(tokens.shape[:2], dtype=torch.long, device=tokens.device)
@@ -288,7 +296,7 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
 
         # The heads cost next to nothing, and sums over a vocabulary lose too much in half precision.
         with torch.autocast(attention_mask.device.type, enabled=False):
-            sentence = encoded.last_hidden_state[:, 0].to(self.fusion.weight.dtype)
+            sentence = encoded.last_hidden_state[:, 0].to(input_dtype(self.fusion))
             if self.readout is not None:
                 sentence = self.readout(encoder_layers(encoded, self.backbone.config), attention_mask)
             proportions = elbo_terms = span_logits = ask_logits = loss = None
@@ -318,7 +326,8 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
             if self.config.temperature != 1 and not self.training:
                 logits = (logits / self.config.temperature).log_softmax(-1)
             if labels is not None:
-                loss = functional.nll_loss(logits, labels.view(-1).long(), reduction="none").mean()
+                labels = labels.view(-1).long()
+                loss = functional.nll_loss(logits, labels, reduction="sum") / (labels >= 0).sum().clamp(min=1)
             if self.config.class_prior is not None and not self.training:
                 shift = logits.new_tensor(prior_shift(self.config.class_prior, self.config.train_prior))
                 logits = (logits + shift).log_softmax(-1)
@@ -375,6 +384,16 @@ class TopicCausalForSequenceClassification(PreTrainedModel):
         # safetensors lets only the owner read them, whatever the umask.
         for weights in Path(save_directory).glob("model*.safetensors") if kwargs.get("is_main_process", True) else ():
             shutil.copymode(weights.with_name("config.json"), weights)
+
+
+def check_labels(labels: torch.Tensor | None, sentences: int) -> None:
+    """Raise a `ValueError` unless each sentence has one whole number, which may be a float."""
+    if labels is None:
+        return
+    if labels.numel() != sentences:
+        raise ValueError(f"This model gives a sentence one class, so labels cannot have the shape {[*labels.shape]}.")
+    if labels.is_floating_point() and len(wrong := labels[labels.frac() != 0]):
+        raise ValueError(f"A label is a class number, or -100 for none, so it cannot be {float(wrong[0]):g}.")
 
 
 def _check_privacy(repo_id: str, options: dict[str, Any]) -> None:

@@ -1,5 +1,7 @@
 """The `counterfactual-detection` pipeline."""
 
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,7 @@ logger = logging.get_logger(__name__)
 
 PIPELINE_TASK = "counterfactual-detection"
 WORDS_PER_TOPIC = 5
+_TOKENS_PER_BATCH = 1024
 _TOKENIZER_OPTIONS = ("truncation", "max_length", "padding")
 _RESULT_OPTIONS = ("threshold", "class_prior", "top_k_topics", "top_k")
 
@@ -34,12 +37,27 @@ class CounterfactualDetectionPipeline(Pipeline):
         top_k_topics: How many topics to list.
         top_k: Give a list of results, one for each of so many labels, the chosen one first. None gives all.
         truncation, max_length, padding: As for the tokenizer. A text is always cut to the model's window.
+        batch_size: As in any pipeline. Without it, a list is scored in batches of similar length, and keeps its order.
     """
 
     _load_tokenizer = True
     _load_processor = False
     _load_image_processor = False
     _load_feature_extractor = False
+
+    def __call__(
+        self, inputs: Any, *args: Any, num_workers: int | None = None, batch_size: int | None = None, **options: Any
+    ) -> Any:
+        call = partial(super().__call__, num_workers=num_workers, **options)
+        if not isinstance(inputs, list) or batch_size or self._batch_size:
+            return call(inputs, *args, batch_size=batch_size)
+        tokenizer_options = self._preprocess_params | self._sanitize_parameters(**options)[0]
+        lengths = [self.preprocess(one, **tokenizer_options)["input_ids"].shape[1] for one in inputs]
+        results: dict[int, Any] = {}
+        for rows in _similar_lengths(lengths):
+            self.call_count = 0  # After ten calls on a GPU, Transformers would advise to batch.
+            results.update(zip(rows, call([inputs[row] for row in rows], *args, batch_size=len(rows)), strict=True))
+        return [results[row] for row in range(len(inputs))]
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
         if unknown := [name for name in options if name not in _TOKENIZER_OPTIONS + _RESULT_OPTIONS]:
@@ -123,6 +141,18 @@ class CounterfactualDetectionPipeline(Pipeline):
             {"topic": topic, "share": float(proportions[topic]), "words": words[topic]}
             for topic in proportions.argsort(descending=True)[:count].tolist()
         ]
+
+
+def _similar_lengths(lengths: list[int]) -> Iterator[list[int]]:
+    """The rows of each batch, the longest first. A batch ends where a row would be mostly padding."""
+    rows: list[int] = []
+    for row in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
+        if rows and ((len(rows) + 1) * lengths[rows[0]] > _TOKENS_PER_BATCH or 2 * lengths[row] < lengths[rows[0]]):
+            yield rows
+            rows = []
+        rows.append(row)
+    if rows:
+        yield rows
 
 
 def pipeline_entry() -> dict[str, Any]:

@@ -9,6 +9,11 @@ _LAST_LAYERS = 3
 _FEATURE_WIDTHS = {"gru": 1, "lstm_gru": 4, "last3": 3, "last3_pooler": 4}
 
 
+def input_dtype(layer: nn.Linear) -> torch.dtype:
+    """After dynamic quantisation a layer takes float32, and its `weight` is a method."""
+    return layer.weight.dtype if isinstance(layer.weight, torch.Tensor) else torch.float32
+
+
 class Readout(nn.Module):
     """With P the pooler's output and H0 a layer's first-token vector, the features are:
 
@@ -34,7 +39,7 @@ class Readout(nn.Module):
 
     def features(self, layers: tuple[torch.Tensor, ...], attention_mask: torch.Tensor) -> torch.Tensor:
         """`layers` are the encoder's hidden states, for a batch that is padded on the right."""
-        dtype = self.project.weight.dtype
+        dtype = input_dtype(self.project)
         tokens = layers[-1].to(dtype)
         pooled = [] if self.pooler is None else [self.pooler(tokens[:, 0]).tanh()]
         if self.gru is None:

@@ -15,7 +15,7 @@ def adjusted_cross_entropy(logits: torch.Tensor, batch: Mapping[str, Any], smoot
     """The mean of loss_weight · CE(softmax(logits + logit_offsets), label), with whichever the batch has."""
     shifted = logits + batch.get("logit_offsets", 0)
     losses = functional.cross_entropy(shifted, batch["labels"].long(), reduction="none", label_smoothing=smoothing)
-    return (losses * batch.get("loss_weight", 1)).mean()
+    return (losses * batch.get("loss_weight", 1)).sum() / (batch["labels"] >= 0).sum().clamp(min=1)
 
 
 def implied_prior(batch: Mapping[str, torch.Tensor], num_labels: int) -> list[float]:

@@ -179,6 +179,39 @@ def test_position_ids_reach_the_encoder_and_move_with_left_padding(model, batch,
     assert_close(model(**left, position_ids=from_mask).sentence_embedding, expected)
 
 
+def test_what_else_a_tokenizer_returns_is_taken_and_a_misspelling_is_not(model, batch, tokenizer):
+    extras = dict.fromkeys(("return_special_tokens_mask", "return_offsets_mapping", "return_length"), True)
+    assert model(**tokenizer(SENTENCES, padding=True, return_tensors="pt", **extras)).logits.equal(
+        model(**batch).logits
+    )
+    with pytest.raises(TypeError, match="'label'"):
+        model(**batch, label=LABELS)
+
+
+def test_the_loss_is_the_mean_over_the_labels_that_are_not_ignored(model, batch):
+    output = model(**batch, labels=torch.tensor([0.0, -100, -100, 1]))
+    assert_close(output.loss, -(output.logits[0, 0] + output.logits[3, 1]) / 2)
+    assert model(**batch, labels=torch.full((4,), -100)).loss == 0
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [([1, 0, 0.5, 1], "cannot be 0.5"), ([1, 0, torch.nan, 1], "nan"), ([[0, 1]] * 4, "one class")],
+)
+def test_labels_that_are_no_class_numbers_are_refused(model, batch, labels, message):
+    with pytest.raises(ValueError, match=message):
+        model(**batch, labels=torch.tensor(labels))
+
+
+@pytest.mark.filterwarnings("ignore:.*deprecated")
+@pytest.mark.parametrize("options", [*VARIANTS, {"ask_head": True, "backdoor": True, "pooling": "last3_pooler"}])
+def test_dynamic_quantisation_gives_nearly_the_same_answers(encoder, batch, options):
+    model = new_model(encoder, **options)
+    quantised = torch.ao.quantization.quantize_dynamic(model)
+    assert not list(quantised.fusion.parameters())
+    assert_close(quantised(**batch).logits, model(**batch).logits, atol=0.05, rtol=0)
+
+
 @pytest.mark.parametrize("change", [10, -10])
 def test_the_embeddings_can_be_resized(model, tmp_path, change):
     size, ids = model.config.vocab_size + change, torch.tensor([[0, 5, 9, 2]])

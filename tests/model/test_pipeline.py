@@ -19,6 +19,20 @@ def test_it_gives_labels_probabilities_and_topics(detect, trained, tokenizer):
     assert (leading["topic"], leading["words"]) == (theta.argmax(), trained.topic_words(5)[theta.argmax()])
 
 
+def test_a_list_is_batched_by_length_and_keeps_its_order(span_checkpoint):
+    detect = pipeline("counterfactual-detection", model=str(span_checkpoint), trust_remote_code=True)
+    texts, shapes = [*SENTENCES, " ".join(SENTENCES * 3), {"text": "tulip", "text_pair": "fern"}] * 20, []
+    alone = list(map(detect, texts[:6])) * 20
+    detect.model.register_forward_hook(lambda model, inputs, output: shapes.append(output.span_logits.shape[:2]))
+    for found, expected in zip(detect(texts), alone, strict=True):
+        assert found["probability"] == pytest.approx(expected["probability"], abs=1e-5)
+        assert (found["antecedent"], found["consequent"]) == (expected["antecedent"], expected["consequent"])
+    assert shapes == [(16, 64), (4, 64), (40, 21), (40, 10), (20, 3)]
+    shapes.clear()
+    detect(texts[:3], batch_size=1)
+    assert ([rows for rows, _ in shapes], detect([])) == ([1, 1, 1], [])
+
+
 def test_a_threshold_decides_the_label(detect):
     assert detect(SENTENCES[1], threshold=0)["label"] == "counterfactual"
     with pytest.raises(ValueError, match="between 0 and 1"):
@@ -37,7 +51,7 @@ def test_top_k_gives_a_result_for_each_label(detect):
     best, (first, second) = detect(SENTENCES[1]), detect(SENTENCES[1], top_k=None)
     assert first == best
     assert (second["label"], second["score"]) == ("counterfactual", pytest.approx(1 - best["score"], abs=1e-6))
-    assert detect(SENTENCES[:2], top_k=1, threshold=0)[1] == [second]
+    assert detect(SENTENCES[1:2], top_k=1, threshold=0) == [[second]]
 
 
 def test_it_takes_the_tokenizers_options(span_checkpoint):
