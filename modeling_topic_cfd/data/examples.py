@@ -1,5 +1,6 @@
 """Reading a table as examples, with their labels and spans, for training, evaluation or prediction."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -14,6 +15,8 @@ _TEXT_OPTION, _LABEL_OPTION = "--text_column_names", "--label_column_name"
 
 # How CSV writers and SemEval spell a span that isn't there.
 _ABSENT = ("", "{}", "-1", "-1.0")
+# As pandas, NumPy and JSON write one into a cell.
+_PRINTED_LIST = re.compile(r"""\[(['"].*['"]|[\d\s.,]*)\]""", re.DOTALL)
 
 
 class Example(NamedTuple):
@@ -31,7 +34,7 @@ class Examples:
     rows: list[Example]
     notes: list[str] = field(default_factory=list)
     label_column: str | None = None
-    declared_labels: list[str] | None = None  # the class names that a Hub set states
+    declared_labels: list[str] | None = None  # the class names of a `ClassLabel` column
 
 
 def read_examples(
@@ -48,6 +51,7 @@ def read_examples(
     spans = _SpanColumns(table)
     text_columns, label_column = _columns(table, split, text_names, label_name, likely_label_name, spans.indices)
     result = Examples([], label_column=None if label_column is None else table.columns[label_column])
+    result.declared_labels = table.class_names.get(result.label_column or "")
     blank, textless = Tally(table.unit), Tally(table.unit)
     for row in table:
         texts = tuple(table.text(row, column) for column in text_columns)
@@ -59,7 +63,7 @@ def read_examples(
             if split != "test":  # predictions must line up with the file's rows
                 continue
             texts = tuple(text if text.strip() else "" for text in texts)
-        label = None if label_column is None else cell_text(row.cells[label_column]).strip()
+        label = None if label_column is None else _label(table, row, label_column)
         marked = spans.read(row, texts[0]) if spans.indices and len(texts) == 1 else None
         result.rows.append(Example(texts, label, source, table.place(row), marked))
     if not any(any(example.texts) for example in result.rows):
@@ -76,6 +80,19 @@ def read_examples(
     if label_column is None and label_name:
         result.notes.append(f"{source} has no column {label_name!r}, so it is read as unlabelled.")
     return result
+
+
+def _label(table: Table, row: Row, column: int) -> str:
+    cell, name = row.cells[column], table.columns[column]
+    label = cell_text(cell).strip()
+    if isinstance(cell, list | dict) or _PRINTED_LIST.fullmatch(label):
+        raise InputError(
+            f"{table.place(row)}: the label {listed([label])} is a list or an object, and this model gives a sentence "
+            "one class. Keep one label for each row, or train a model for each class."
+        )
+    if (names := table.class_names.get(name)) and isinstance(cell, int):
+        return names[cell] if 0 <= cell < len(names) else "" if cell == -1 else label
+    return label
 
 
 def _empty(table: Table) -> InputError:

@@ -23,6 +23,10 @@ _INTEGER = re.compile(r"([-+]?\d{1,18})(?:[.,]0+)?(?:e[-+]?0+)?")  # 1, 1.0, 1,0
 _NEGATION = re.compile(r"(?:not|non|no|un|nicht|kein|keine|非) ?(.+)")
 
 
+class UnknownLabelError(InputError):
+    """A label that is none of the classes."""
+
+
 def label_key(label: str) -> str:
     """One spelling for "Not_Counterfactual" and "not counterfactual", and for "1" and "1.0"."""
     key = unicodedata.normalize("NFKC", label).casefold().strip()
@@ -120,7 +124,7 @@ class LabelMap:
         if index is None:
             binary = tuple(self.names) in (COUNTERFACTUAL_LABELS, PAIR_LABELS)
             allowed = ("0/1, true/false, yes/no or " if binary else "one of ") + listed(self.names)
-            raise InputError(
+            raise UnknownLabelError(
                 f"{example.place}: unknown label {listed([example.label])}. Use {allowed}, or remove the row."
             )
         return index

@@ -32,6 +32,8 @@ class Mixture:
         self._learned_from = [provider for name, provider in by_name.items() if name in (*args.dataset_names, "")]
         self._tested_on = [by_name[name] for name in args.test_dataset_names] or self._learned_from
         self._own_files = args.files
+        # Someone's own files alone stay as they are: the test file may be all their texts, to be labelled.
+        self._removes_overlap = list(by_name) != [""]
         # Which kind of split fills each of ours.
         self._kinds = {"train": "train", "validation": "validation", "test": args.predict_split or "test"}
         self._rows: dict[tuple[Provider, str], list[Example]] = {}
@@ -69,7 +71,7 @@ class Mixture:
                 )
             if kind != "test":
                 protected = self._protected(rows, SPLITS[SPLITS.index(kind) + 1 :])
-                examples, notes = resolve_overlap(kind, examples, protected, remove=len(self._providers) > 1)
+                examples, notes = resolve_overlap(kind, examples, protected, remove=self._removes_overlap)
                 self.notes += [note for note in notes if note not in self.notes]
                 if not examples:
                     raise InputError(
@@ -123,7 +125,7 @@ class Mixture:
                     except InputError as error:
                         if len(self._providers) > 1:
                             raise
-                        # A single set loses only a count, which is no reason to stop.
-                        logger.warning("Overlap with the %s split is not counted. %s", split, error)
+                        # A single set may be there only in part.
+                        logger.warning("Overlap with the %s split is not checked. %s", split, error)
                         rows[provider, split] = []
         return [example for (_, split), examples in rows.items() if split in splits for example in examples]

@@ -90,13 +90,9 @@ class Hub:
         columns = dataset.column_names
         rows = (Row(number, number + 1, [row[column] for column in columns]) for number, row in enumerate(dataset))
         table = Table(f"{name}, {split} split", columns, rows, "record")
-        examples = read_examples(table, name, split, self._args.text_columns, self._args.label_column_name)
-        feature = dataset.features.get(examples.label_column)
-        if isinstance(feature, datasets.ClassLabel):
-            examples.declared_labels = list(feature.names)
-            names: dict[str | None, str] = {str(index): label for index, label in enumerate(feature.names)}
-            examples.rows = [row._replace(label=names.get(row.label, "")) for row in examples.rows]
-        return examples
+        features = dataset.features.items()
+        table.class_names = {column: kind.names for column, kind in features if isinstance(kind, datasets.ClassLabel)}
+        return read_examples(table, name, split, self._args.text_columns, self._args.label_column_name)
 
 
 def find_providers(args: DataArguments) -> dict[str, Provider]:

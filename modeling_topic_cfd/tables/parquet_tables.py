@@ -1,5 +1,6 @@
 """Parquet files as tables."""
 
+import json
 import logging
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -17,12 +18,12 @@ def parquet_table(name: str, file: IO[bytes], expected: Collection[str]) -> Tabl
     import pyarrow.parquet as pq
 
     def contents() -> Iterator[Any]:
-        """The fields, then each row's cells."""
+        """The schema, then each row's cells."""
         with file:
             try:
                 # Arrow would read whole row groups ahead, and Spark's times as nanoseconds, which end in 2262.
                 parquet = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False, coerce_int96_timestamp_unit="us")
-                yield [inner for field in parquet.schema_arrow for inner in _with_members(field)]
+                yield parquet.schema_arrow
                 for batch in parquet.iter_batches(batch_size=1024, use_threads=False):
                     columns = (inner for column in batch.columns for inner in _with_members(column))
                     yield from zip(*(_cells(name, column) for column in columns), strict=True)
@@ -30,10 +31,12 @@ def parquet_table(name: str, file: IO[bytes], expected: Collection[str]) -> Tabl
                 raise InputError(f"{name} is not readable Parquet ({first_line(error)}). Export it again.") from None
 
     stream = contents()
-    fields = next(stream)
+    schema = next(stream)
+    fields = [inner for field in schema for inner in _with_members(field)]
     rows = (Row(number, number + 1, list(cells)) for number, cells in enumerate(stream))
     table = Table(name, [field.name for field in fields], rows, "record")
     table.arrow_types = [field.type for field in fields]
+    table.class_names = _class_names(schema.metadata)
 
     def record(row: Row) -> dict[str, Any]:
         return dict(zip(table.columns, row.cells, strict=True))
@@ -41,6 +44,18 @@ def parquet_table(name: str, file: IO[bytes], expected: Collection[str]) -> Tabl
     if inner_list(list(map(record, table.head)), expected):
         return record_table(name, ((row.position, record(row)) for row in table), expected, "record")
     return table
+
+
+def _class_names(metadata: Any) -> dict[str, list[str]]:
+    """Of the `ClassLabel` columns, if the `datasets` library wrote the file."""
+    with suppress(AttributeError, KeyError, RecursionError, TypeError, ValueError):
+        features = json.loads(metadata[b"huggingface"])["info"]["features"]
+        return {
+            column: list(map(str, kind["names"]))
+            for column, kind in features.items()
+            if isinstance(kind, dict) and kind.get("_type") == "ClassLabel"
+        }
+    return {}
 
 
 def _with_members(column: Any) -> Iterator[Any]:

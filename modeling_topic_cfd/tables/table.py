@@ -64,6 +64,7 @@ class Table:
         self.unit = unit  # what `Row.position` counts
         self.has_header = has_header
         self.arrow_types: list[Any] | None = None  # of the columns, where the file declares them
+        self.class_names: dict[str, list[str]] = {}  # what the numbers in a `ClassLabel` column stand for
         self.origin: dict[str, str] = {}  # its file and sheet, where an input has several
         self.added = 0  # how many of the last columns say where a row is from, and are not the input's own
         rest = iter(rows)

@@ -67,6 +67,26 @@ def test_bad_labels(labelled, labels, message):
         load(train_file=labelled(labels))
 
 
+@pytest.mark.parametrize("form", ["json", "parquet", "csv"])
+@pytest.mark.parametrize("labels", [[["a", "b"], ["a"]], [[0, 1], [1, 1]]])
+def test_labels_that_are_lists_are_refused(tmp_path, form, labels):
+    rows = datasets.Dataset.from_dict({"text": ["One thing.", "Another thing."], "label": labels})
+    getattr(rows, f"to_{form}")(tmp_path / f"train.{form}")
+    with pytest.raises(InputError, match=r"\d: the label .* is a list"):
+        load(train_file=tmp_path / f"train.{form}")
+
+
+def test_names_in_brackets_are_no_lists(labelled):
+    assert load(train_file=labelled(["[1-2]", "[spam]"])).label_names == ["[1-2]", "[spam]"]
+
+
+def test_a_parquet_file_keeps_the_names_of_its_class_label_column(tmp_path):
+    rows = datasets.Dataset.from_dict({"text": ["One thing.", "Another thing."], "label": [1, 0]})
+    rows.cast_column("label", datasets.ClassLabel(names=["worse", "better"])).to_parquet(tmp_path / "train.parquet")
+    corpus = load(train_file=tmp_path / "train.parquet")
+    assert (corpus.label_names, corpus.splits["train"]["label"][:]) == (["worse", "better"], [1, 0])
+
+
 def test_a_checkpoint_fixes_the_classes(labelled):
     corpus = load("validation", ["spam", "ham"], validation_file=labelled(["Ham", "ham"]))
     assert (corpus.label_names, list(corpus.splits["validation"]["label"])) == (["spam", "ham"], [1, 1])

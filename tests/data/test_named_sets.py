@@ -44,10 +44,17 @@ def data_dir(write, tmp_path):
 
 
 @pytest.mark.parametrize("folder", ["", "/amcd"])
-def test_one_set_keeps_its_splits_and_counts_the_overlap(data_dir, folder):
-    corpus = load(dataset_name="amcd-en", data_dir=data_dir + folder)
-    assert texts(corpus) == {"train": ["a", "b", "en test", "DE  Valid"]}
-    assert corpus.notes == ["Kept 1 training sentence of amcd-en also found in a validation or test split."]
+@pytest.mark.parametrize("tested_on", [None, "amcd-en,amcd-de"], ids=["alone", "as in an experiment"])
+def test_a_set_loses_the_training_sentences_of_its_test_split(data_dir, folder, tested_on):
+    corpus = load(dataset_name="amcd-en", test_dataset_name=tested_on, data_dir=data_dir + folder)
+    assert texts(corpus) == {"train": ["a", "b", "DE  Valid"]}
+    assert corpus.notes == ["Removed 1 training sentence of amcd-en also found in a validation or test split."]
+
+
+def test_in_own_files_alone_the_overlap_is_only_counted(write):
+    corpus = load(train_file=write("mine.csv", "text,label\nx,yes\ny,no\n"), test_file=write("all.txt", "x\nz\n"))
+    assert texts(corpus) == {"train": ["x", "y"]}
+    assert corpus.notes == ["Kept 1 training sentence of mine.csv also found in a validation or test split."]
 
 
 def test_mixing_removes_leaks_even_into_splits_not_asked_for(data_dir):
@@ -128,14 +135,14 @@ def test_offline_makes_no_request(server, monkeypatch):
     ("name", "sizes", "test_positives"),
     [
         ("amcd-en", [4018, 335, 670], 131),
-        ("amcd-en-ext", [8000, 666, 1334], 139),
-        ("amcd-de", [5600, 466, 934], 650),
-        ("amcd-ja", [5600, 466, 934], 96),
-        ("semeval2020", [11702, 1298, 7000], 738),
+        ("amcd-en-ext", [7997, 666, 1334], 139),
+        ("amcd-de", [5594, 466, 934], 650),
+        ("amcd-ja", [5553, 463, 934], 96),
+        ("semeval2020", [11699, 1297, 7000], 738),
         ("mrpc", [3669, 407, 1725], 1147),
     ],
 )
-def test_published_sizes(name, sizes, test_positives, caplog):
+def test_the_sizes_without_overlap(name, sizes, test_positives, caplog):
     corpus = load("train validation test", dataset_name=name, data_dir=str(REAL_DATA))
     assert [len(dataset) for dataset in corpus.splits.values()] == sizes
     assert sum(corpus.splits["test"]["label"]) == test_positives
