@@ -60,7 +60,9 @@ def analyze(options: AnalyzeOptions) -> Analyzed | None:
             check_names({"--show": options.show}, columns + text_columns)
             held.enter_context(_locked(folder))
 
-        detected = detect(detecting, on_records=found.add, scores=folder / SCORES, check_columns=begin)
+        detected = detect(
+            detecting, on_records=found.add, scores=folder / SCORES, check_columns=begin, for_counting=True
+        )
         if detected is None:
             return None
         logger.info(detected.summary.findings)

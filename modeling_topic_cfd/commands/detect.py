@@ -17,9 +17,9 @@ from ..detections.language_counts import listed_languages
 from ..detections.resuming import Output, resumable_file, standard_output, unfinished_settings
 from ..detections.saved_scores import SavedScores, last_settings
 from ..detections.schema import Columns, Record, flat_record
-from ..detections.summary import Counts, Skipped, Summary
+from ..detections.summary import Counts, Skipped, Summary, class_to_count, counted_class
 from ..detections.writers import check_row_limit, format_name, open_format
-from ..errors import InputError, as_called, counted
+from ..errors import InputError, as_called
 from ..inference import ready
 from ..inference.detector import Detector, Passage
 from ..inference.processes import OpenDetector, Processes
@@ -35,8 +35,6 @@ from ..text.sentences import is_blank, split_sentences
 
 logger = logging.getLogger(__name__)
 
-_COUNTERFACTUAL = "counterfactual"
-
 
 class Detected(NamedTuple):
     summary: Summary
@@ -49,6 +47,7 @@ def detect(
     on_records: Callable[[list[Record]], None] | None = None,
     scores: Path | None = None,
     check_columns: Callable[[list[str], list[str]], None] | None = None,
+    for_counting: bool = False,
 ) -> Detected | None:
     """Of several processes, only the first gets a result.
 
@@ -57,6 +56,7 @@ def detect(
         on_records: Is given the sentences of each chunk, which then don't go to standard output.
         scores: A file that keeps each text's results for later runs.
         check_columns: Is given the kept and the text columns' names before the work starts, and may refuse them.
+        for_counting: Refuse a model that has no class to count.
     """
     processes = Processes()
     settings = {"threshold": options.threshold, "class_prior": options.class_prior}
@@ -82,6 +82,8 @@ def detect(
         if check_columns:
             check_columns(job.columns.carried, [job.texts.table.columns[column] for column in job.texts.columns])
         job.open_model(open_detector)
+        if for_counting:
+            class_to_count(job.detector.label_names, job.detector.arguments["model"])
         return Detected(job.run(), job.columns)
 
 
@@ -117,10 +119,9 @@ class _Job:
                 check_row_limit(len(split_sentences(text)) if options.split else 1 for text in texts)
         self.detector = detector = self._detector_to_carry_on(open_detector)
         self.processes.check_models(detector)
-        labels = detector.label_names
-        self.positive = labels[1] if len(labels) == 2 else _COUNTERFACTUAL
-        if options.only_counterfactuals and self.positive not in labels:
-            raise InputError(f"This model has no class {_COUNTERFACTUAL!r}. Leave out --only-counterfactuals.")
+        self.positive = counted_class(detector.label_names)
+        if options.only_counterfactuals and self.positive is None:
+            raise InputError("This model has no class 'counterfactual'. Leave out --only-counterfactuals.")
         self.columns = Columns.of(self.texts, self.wanted, detector.has_spans, detector.screen)
 
     def run(self) -> Summary:
@@ -198,7 +199,8 @@ class _Job:
                 output.write(chunk, written)
                 if self.on_records:
                     self.on_records(written)
-                bar.set_postfix_str(counted(counts.counterfactuals, "counterfactual"), refresh=False)
+                if self.positive:
+                    bar.set_postfix_str(counts.finds(self.positive), refresh=False)
                 bar.update(chunk[-1].row + 1 - bar.n)
             bar.update((bar.total or bar.n) - bar.n)  # empty rows at the end
 

@@ -24,7 +24,7 @@ from ..text.markup import CleanText
 from ..text.masking import masked
 from .reading import output_paths, read_table
 from .schema import OWN_FIELDS, SPAN_PARTS
-from .summary import Summary, joined_summary, sources_of
+from .summary import Summary, class_to_count, joined_summary, sources_of
 from .table import carried_column, carried_values, joined
 
 logger = logging.getLogger(__name__)
@@ -254,9 +254,4 @@ class Detections(Documents):
                 )
             # With two classes the probability is that of class 1.
             names = sorted(occurring, key=lambda name: (self.probability[self._is_labelled(name)].mean(), name))
-        if len(names) != 2 and COUNTERFACTUAL_LABELS[1] not in names:
-            raise InputError(
-                f"{self.path}: can't tell which of the labels {listed(names)} to count. "
-                "Use a model with two classes, or one with a class called 'counterfactual'."
-            )
-        return names, names[1] if len(names) == 2 else COUNTERFACTUAL_LABELS[1]
+        return names, class_to_count(names, self.path)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..columns.column import DETECTED_LANGUAGE
-from ..errors import InputError, counted, first_line
+from ..errors import InputError, counted, first_line, listed
 from ..files import SUMMARY_ENDING
 from ..inference.origin import FIRST_DETECTOR, Origin
 from ..screen.audit import AUDIT, SCORED_BY, SCORERS, SCREEN, Audit
@@ -19,6 +19,22 @@ from .schema import Record
 
 FORMAT_VERSION = 1
 SUMMARY_ATTRIBUTE = "summary"  # where a DataFrame of detections has it, among its `attrs`
+_COUNTERFACTUAL = "counterfactual"
+
+
+def counted_class(labels: Sequence[str]) -> str | None:
+    """The one that counts as a find, if the model has one."""
+    return labels[1] if len(labels) == 2 else _COUNTERFACTUAL if _COUNTERFACTUAL in labels else None
+
+
+def class_to_count(labels: Sequence[str], place: object) -> str:
+    """For all that analyses the finds. `place` has these labels."""
+    if (label := counted_class(labels)) is None:
+        raise InputError(
+            f"{place}: can't tell which of the labels {listed(labels)} to count. "
+            f"Use a model with two classes, or one with a class called {_COUNTERFACTUAL!r}."
+        )
+    return label
 
 
 @dataclass
@@ -50,12 +66,10 @@ class Counts:
             Audit(self.sentences, self.counterfactuals, unread, audited, self.audit_finds) if self.scored_by else None
         )
 
-    @property
-    def findings(self) -> str:
-        return (
-            f"Found {counted(self.counterfactuals, 'counterfactual')} in {counted(self.sentences, 'sentence')} "
-            f"of {counted(self.documents, 'document')}."
-        )
+    def finds(self, label: str) -> str:
+        if label == _COUNTERFACTUAL:
+            return counted(self.counterfactuals, label)
+        return f"{self.counterfactuals:,} of the class {listed([label])}"
 
 
 @dataclass(frozen=True)
@@ -82,6 +96,13 @@ class Summary(Counts):
     only_counterfactuals: bool
     empty_rows: Skipped
     unreadable_rows: Skipped
+
+    @property
+    def findings(self) -> str:
+        whole = f"{counted(self.sentences, 'sentence')} of {counted(self.documents, 'document')}"
+        if label := counted_class(self.labels):
+            return f"Found {self.finds(label)} in {whole}."
+        return f"Sorted {whole} into the classes {listed(self.labels)}."
 
     @property
     def warnings(self) -> list[str]:

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from support.bulk import json_lines
 from support.sheets import sheets
-from support.tiny import corpus
+from support.tiny import corpus, new_model
 
 from modeling_topic_cfd import Detector, answers
 from modeling_topic_cfd.cli.main import main
@@ -178,3 +178,21 @@ def test_locked_scores_are_done_without_and_stay(command, flags, monkeypatch):
     assert printed.count("database is locked") == 1 and "is damaged" not in printed
     assert_as_from_detect(command, flags, "reviews.xlsx")
     assert "Scored 0 new texts" in command("analyze", "reviews.xlsx", *flags).err
+
+
+@pytest.mark.parametrize(
+    ("names", "said"),
+    [
+        ("abcd", "Sorted 30 sentences of 30 documents into the classes 'a', 'b', 'c', 'd'."),
+        ("ab", "of the class 'b' in"),
+    ],
+)
+def test_a_model_of_other_classes_finds_no_counterfactuals(
+    flags, encoder, tokenizer, command, refusal, monkeypatch, names, said
+):
+    for part in (new_model(encoder, id2label=dict(enumerate(names)), topic_model="none"), tokenizer):
+        part.save_pretrained("other")
+    assert said in command("detect", "reviews.xlsx", "--model", "other", "--engine", "torch", "--output", "a.csv").err
+    if len(names) > 2:
+        monkeypatch.setattr(Detector, "detect", lambda *arguments, **options: pytest.fail("scored"))
+        assert "other: can't tell which" in refusal("analyze", "reviews.xlsx", *flags, "--model", "other")
