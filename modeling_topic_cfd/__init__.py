@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .errors import InputError
+from .errors import CollapseError, InputError
 
 if TYPE_CHECKING:
     from .api import analyze, asks, detect, rates, report, sample, wishes
@@ -20,6 +20,7 @@ __version__ = "0.2.0"
 __all__ = [
     "CausalTrainer",
     "CausalTrainingArguments",
+    "CollapseError",
     "Detector",
     "Explainer",
     "InputError",

@@ -24,6 +24,10 @@ class InputError(ValueError):
         super().__init__(as_called(message))
 
 
+class CollapseError(InputError):
+    """A training run collapsed: its model came to give every sentence the same class. The run's results are saved."""
+
+
 @contextmanager
 def called_from(caller: Literal["command line", "Python"]) -> Iterator[None]:
     """Decides how messages spell options. The outermost caller is the user."""

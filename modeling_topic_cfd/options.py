@@ -372,6 +372,9 @@ class ExperimentOptions:
     data_dir: str | None = field(
         default=None, metadata=_flag("The named sets' files, in place of downloads.", "FOLDER", aliases=["--data_dir"])
     )
+    only: str | None = field(
+        default=None, metadata=_flag("Run only these, as in amcd-ja,xlm-roberta-base,full,seed-1.", "NAMES")
+    )
     keep_models: bool = field(default=False, metadata=_flag("Keep the weights of finished runs."))
     list: bool = field(default=False, metadata=_flag("Print the runs' names and stop."))
 

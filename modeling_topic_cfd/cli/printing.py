@@ -8,7 +8,7 @@ from typing import Any
 from attrs import evolve
 
 from .. import options as asked
-from ..errors import InputError, counted
+from ..errors import CollapseError, InputError, counted
 from ..files import named_after
 from .console import show
 
@@ -101,14 +101,16 @@ def explain(options: asked.ExplainOptions) -> None:
 def experiment(options: asked.ExperimentOptions) -> None:
     from ..commands.experiment import experiment
 
-    plan, output, failed = experiment(options)
+    plan, output, failed, collapsed = experiment(options)
     if options.list:
-        show(*(cell.name for cell in plan.cells))
+        show(*(cell.name for cell in plan.wanted))
         return
     show((output / "results.md").read_text("utf-8"))
     logger.info(f"The tables are results.md, results.csv and results.json in {output}.")
     if failed:
-        raise InputError(f"{len(failed)} of {len(plan.cells)} runs failed. Mend the cause and run the command again.")
+        raise InputError(f"{len(failed)} of {len(plan.wanted)} runs failed. Mend the cause and run the command again.")
+    if collapsed:
+        raise CollapseError(f"{len(collapsed)} of {len(plan.wanted)} runs collapsed to one class. See their logs.")
 
 
 def screen(options: asked.ScreenOptions) -> None:

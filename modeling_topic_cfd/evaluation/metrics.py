@@ -1,5 +1,6 @@
 """The scores of labels, of probabilities and of spans. None needs a network."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -50,6 +51,22 @@ def classification_metrics(logits: Any, labels: Any) -> dict[str, float]:
     metric = ClassificationMetrics(keep_in_memory=True)
     scores = metric.compute(predictions=logits.argmax(axis=1), references=labels, num_labels=logits.shape[1])
     return scores | {"calibration_error": calibration_error(softmax(logits, axis=1), labels)}
+
+
+def metrics_by_class(logits: Any, labels: Any, names: Sequence[str]) -> dict[str, float]:
+    """With more than two classes, such as `class_joy_f1`. A name is spelled so that any experiment tracker takes it."""
+    labelled = np.ravel(labels) >= 0
+    if len(names) == 2 or not labelled.any():
+        return {}
+    keys = [re.sub(r"[^\w.-]+", "-", name) for name in names]
+    keys = keys if len(set(keys)) == len(keys) else [f"{number}-{key}" for number, key in enumerate(keys)]
+    true, predicted = np.ravel(labels)[labelled].astype(int), np.argmax(logits, axis=1)[labelled]
+    scores = metrics.precision_recall_fscore_support(true, predicted, labels=range(len(names)), zero_division=0)
+    return {
+        f"class_{key}_{metric}": values[number].item()
+        for number, key in enumerate(keys)
+        for metric, values in zip(("precision", "recall", "f1", "samples"), scores, strict=True)
+    }
 
 
 def worst_group_accuracy(is_right: np.ndarray, groups: Sequence[str]) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from ..data.clues import Clues
 from ..data.corpus import Corpus
 from ..data.planted import GROUP_COLUMN
-from .metrics import classification_metrics, worst_group_accuracy
+from .metrics import classification_metrics, metrics_by_class, worst_group_accuracy
 from .run_folder import write_predictions
 from .significance import bootstrap_intervals
 
@@ -44,7 +44,7 @@ def report_predictions(
         return {}
     logits = np.log(probabilities.clip(min=1e-300))
     predictions = Predictions(test["text"][:], test["source"][:], np.array(test["label"][:]), logits, prior)
-    scores = breakdown(predictions, clues)
+    scores = breakdown(predictions, clues) | metrics_by_class(logits, predictions.labels, corpus.label_names)
     if groups:
         scores["worst_group_accuracy"] = worst_group_accuracy(logits.argmax(axis=1) == predictions.labels, groups)
     return {f"predict_{name}": value for name, value in scores.items()}

@@ -19,6 +19,7 @@ SPLITS = ("train", "eval", "predict")  # as result files and metrics name them
 CONFIG_FILE = "config.json"
 STATE_FILE = "trainer_state.json"
 PREDICTIONS_FILE = "predictions.jsonl"
+COLLAPSED = "train_collapsed"  # among the results of a run that collapsed to one class
 
 Record = dict[str, Any]
 

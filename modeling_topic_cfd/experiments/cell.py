@@ -38,7 +38,7 @@ from .finished_runs import (
 from .plan import TFIDF, Cell
 from .tfidf import run_tfidf
 
-_FOR_TRAINING = ("do_train", "early_stopping_patience", "span_head", "push_to_hub")
+_FOR_TRAINING = ("do_train", "early_stopping_patience", "span_head", "new_classes", "push_to_hub")
 _LIBRARIES = ("torch", "transformers", "datasets", "accelerate", "scikit-learn")
 
 

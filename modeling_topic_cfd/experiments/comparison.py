@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..evaluation.run_folder import COLLAPSED
 from ..evaluation.significance import paired_test, paired_worst_group_test
 from ..outputs.keeping import replacing, write_whole
 from ..outputs.results import csv_lines
@@ -33,18 +34,31 @@ def write_tables(plan: Plan, output: Path) -> None:
     results = finished_results(plan, output)
     rows = table_rows(plan, results)
     missing = [cell.name for cell in plan.cells if cell.name not in results]
+    collapsed = collapsed_runs(plan, results)
     everything = {"format_version": FORMAT_VERSION, "rows": rows, "missing": missing, "cells": results}
     with replacing(output / "results.json"):
         write_json(output / "results.json", everything)
     names = list(dict.fromkeys(name for row in rows for name in row))
     write_whole(output / "results.csv", csv_lines([names, *(map(row.get, names) for row in rows)]).encode())
     lines = [_LEGEND, "", *markdown_tables(rows, plan.metrics)]
-    lines += ["Not finished:", "", *(f"- `{name}`" for name in missing)] if missing else []
+    unfinished = [name for name in missing if name not in plan.left_out]
+    for title, runs in (("Collapsed to one class, and counted as they are", collapsed), ("Not finished", unfinished)):
+        lines += [f"{title}:", "", *(f"- `{name}`" for name in runs), ""] if runs else []
     write_whole(output / "results.md", "\n".join(lines) + "\n")
 
 
 def finished_results(plan: Plan, output: Path) -> dict[str, CellResult]:
     return {cell.name: result for cell in plan.cells if (result := read_result(output / cell.name))}
+
+
+def collapsed_runs(plan: Plan, results: dict[str, CellResult]) -> list[str]:
+    """Of those in the tables. On a planted test, giving one class is a finding."""
+    return [
+        name
+        for name, result in without_other_trials(plan, results).items()
+        if "group_outcomes" not in result
+        and any(COLLAPSED in scores for scores in (result["scores"], *result["members"].values()))
+    ]
 
 
 def markdown_tables(rows: list[Row], metrics: list[str]) -> list[str]:

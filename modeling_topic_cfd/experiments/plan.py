@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-from ..errors import InputError
+from ..errors import InputError, listed
 from ..training.script.run_options import read_settings
 
 Settings = dict[str, Any]
@@ -50,6 +50,11 @@ class Cell:
         return self.dataset, self.encoder, self.system
 
     @property
+    def spellings(self) -> list[list[str]]:
+        """What `--only` may call its data set, encoder, system and seed: an encoder needs no organisation."""
+        return [[part, part.rpartition("/")[2]] for part in (*self.position, f"seed-{self.seed}")]
+
+    @property
     def name(self) -> str:
         numbers = {"seed": self.seed, "trial": self.trial, "fold": self.fold}
         parts = (*self.position, *(f"{kind}-{number}" for kind, number in numbers.items() if number is not None))
@@ -62,6 +67,27 @@ class Plan:
     baseline: str | None
     metrics: list[str]
     voters: list[str] = field(default_factory=list)
+    left_out: frozenset[str] = frozenset()  # the names of the cells that are not to run this time
+
+    @property
+    def wanted(self) -> list[Cell]:
+        return [cell for cell in self.cells if cell.name not in self.left_out]
+
+    def only(self, names: list[str]) -> Self:
+        """Names of one kind, such as two systems, are alternatives. A chosen seed needs its system's trials too."""
+        chosen = self.cells
+        kinds = [[cell.spellings[kind] for cell in self.cells] for kind in range(len(self.cells[0].spellings))]
+        known = [name for kind in kinds for name in dict.fromkeys(spellings[-1] for spellings in kind)]
+        if unknown := [name for name in names if not any(name in spellings for kind in kinds for spellings in kind)]:
+            raise InputError(f"--only: the experiment has no {unknown[0]!r}. It has {listed(known, 30)}.")
+        for number, kind in enumerate(kinds):
+            if asked := set(names).intersection(itertools.chain(*kind)):
+                chosen = [cell for cell in chosen if asked.intersection(cell.spellings[number])]
+        if not chosen:
+            raise InputError(f"--only: the experiment excludes the combination {listed(names)}.")
+        positions = {cell.position for cell in chosen}
+        trials = [cell for cell in self.cells if cell.trial is not None and cell.position in positions]
+        return replace(self, left_out=frozenset(cell.name for cell in self.cells if cell not in chosen + trials))
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -115,6 +141,8 @@ class Plan:
             for cell in [replace(untuned, settings=settings | own, trial=n) for n, own in own_trials] or [untuned]:
                 if cells.setdefault(cell.name, cell) != cell:
                     raise InputError(f"two runs would both be called {cell.name}. Rename one.")
+        if not cells:
+            raise InputError("`exclude` leaves no run.")
         metrics = list(map(str, _listed(given.get("metrics", ["accuracy", "mcc", "f1"]))))
         return cls(list(cells.values()), baseline, metrics, voters)
 

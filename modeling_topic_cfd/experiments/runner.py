@@ -42,11 +42,11 @@ def run_experiment(plan: Plan, output: Path, data_dir: str | None, keep_models: 
     try:
         with FileLock(output / LOCK_FILE, timeout=0):
             write_tables(plan, output)
-            for number, planned in enumerate(plan.cells, 1):
+            for number, planned in enumerate(plan.wanted, 1):
                 folder = output / planned.name
                 if (folder / RESULT_FILE).exists():
                     continue
-                logger.info(f"{number}/{len(plan.cells)} {planned.name}")
+                logger.info(f"{number}/{len(plan.wanted)} {planned.name}")
                 if not (cell := tuned(planned, plan, finished_results(plan, output))):
                     logger.warning("It has to wait for a trial that failed.")
                     continue

@@ -1,7 +1,9 @@
 """The report of a training run: the loss parts and γ, the precision-recall curve, and the topic shares."""
 
 import math
+import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,12 +11,12 @@ import numpy as np
 
 from ..data.labels import COUNTERFACTUAL_LABELS
 from ..errors import InputError
-from ..evaluation.run_folder import TrainingRun
+from ..evaluation.run_folder import COLLAPSED, TrainingRun
 from .page import Axis, LineChart, line_chart, render
 
 _LOSS_PARTS = {
-    "loss": ("Total loss", "The weighted sum of the parts."),
     "classification_loss": ("Classification loss", "Cross-entropy of the labels."),
+    "total_loss": ("Total loss", "The weighted sum of the parts."),
     "span_loss": ("Span loss", "Cross-entropy of the four span ends."),
     "topic_loss": ("Topic loss", "Weighted KL + reconstruction − γ · D."),
     "topic_kl": ("KL", "How far the topic proportions are from their prior."),
@@ -44,28 +46,32 @@ class _TopicShare:
 def training_report(folder: Path, title: str | None = None) -> str:
     run = TrainingRun.read(folder)
     try:
+        # A log without `total_loss` has the whole objective as `loss`.
+        total = "total_loss" if run.series("total_loss") else "loss"
+        parts = {total if key == "total_loss" else key: described for key, described in _LOSS_PARTS.items()}
         curve, shares = _precision_recall(run), _topic_shares(run)
-        losses, validation = _curves(run, _LOSS_PARTS), _curves(run, _VALIDATION_CURVES)
+        losses, validation = _curves(run, parts), _curves(run, _VALIDATION_CURVES)
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{folder}: its predictions or log are not as training writes them ({error!r}).") from None
     scores = {
         name: {
-            metric: run.results[f"{split}_{metric}"]
+            metric: run.results[f"{prefix}_{metric}"]
             for metric in [*_METRICS, "samples"]
-            if f"{split}_{metric}" in run.results
+            if f"{prefix}_{metric}" in run.results
         }
-        for split, name in _SPLIT_NAMES.items()
+        for prefix, name in _score_rows(run)
     }
     return render(
         "training.html.jinja",
         title=title or f"Training run {folder.resolve().name}",
         facts=_facts(run),
         unfinished_at=run.unfinished_at,
+        collapsed=COLLAPSED in run.results,
         scores={split: found for split, found in scores.items() if found.keys() & _METRICS.keys()},
         metrics={key: name for key, name in _METRICS.items() if any(key in found for found in scores.values())},
         losses=losses,
         validation=validation,
-        diverged=[key for key in _LOSS_PARTS if not all(math.isfinite(value) for _, value in run.series(key))],
+        diverged=[key for key in parts if not all(math.isfinite(value) for _, value in run.series(key))],
         has_history=bool(run.history),
         curve=curve,
         has_topics=run.config.get("topic_model") != "none",
@@ -73,6 +79,15 @@ def training_report(folder: Path, title: str | None = None) -> str:
         known=[side for side in ("train", "test") if any(getattr(share, side) is not None for share in shares)],
         share_axis=Axis.covering(0, max((max(share.train or 0, share.test or 0) for share in shares), default=1)),
     )
+
+
+def _score_rows(run: TrainingRun) -> Iterator[tuple[str, str]]:
+    """The prefix and the title of each split's scores, and of those of its classes."""
+    for split, name in _SPLIT_NAMES.items():
+        yield split, name
+        for key in run.results:
+            if found := re.fullmatch(f"({split}_class_(.+))_precision", key):
+                yield found[1], f"{name}, class {found[2]}"
 
 
 def _curves(run: TrainingRun, described: dict[str, tuple[str, str]]) -> list[LineChart]:

@@ -58,9 +58,9 @@ class TrainerAdapter(Trainer, ABC):
         self, save: Callable[[StateDict | None], None], folder: Path, state: StateDict | None
     ) -> None: ...
 
-    def save_without_pushing(self) -> None:
+    def save_without_pushing(self, output_dir: str | None = None) -> None:
         """Like `save_model`, which with `push_to_hub` would also upload."""
-        self.save_model(_internal_call=True)
+        self.save_model(output_dir, _internal_call=True)
 
     def _inner_training_loop(self, *args: Any, resume_from_checkpoint: Any = None, **kwargs: Any) -> TrainOutput:
         # Here, and not in train(), because by now `model_init` has run and a resumed checkpoint's weights are loaded.

@@ -16,11 +16,12 @@ from ..model.configuration_topic_causal import COUNTERFACTUAL_LABELS, TopicCausa
 from ..model.label_prior import prior_distribution
 from ..outputs.keeping import write_whole
 from .arguments import CausalTrainingArguments
+from .classes import class_names
 from .optimization import encoder_learning_rate
 
 METRIC_TITLES = {"accuracy": "Accuracy", "mcc": "MCC", "f1": "F1", "precision": "Precision", "recall": "Recall"}
 METRIC_TITLES |= {"exact_match": "Exact match"}
-# The part is a source, one of several evaluation sets, or "span".
+# The part is a source, a class, one of several evaluation sets, or "span".
 _METRIC_KEY = re.compile(rf"(?P<prefix>[^_]+)_(?:(?P<part>.+)_)?(?P<metric>{'|'.join(METRIC_TITLES)})")
 _SPLIT_OF_PREFIX = {"eval": "validation", "predict": "test"}
 _MARKUP = re.compile(r"[\\`*_{}\[\]<>|#!~&$@]|:(?=//)|(?<=www)\.")
@@ -34,6 +35,7 @@ class CardFacts:
     topic_quality: dict[str, float] = field(default_factory=dict)
     sources: list[Source] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    collapse: str | None = None
 
     def add_results(self, metrics: Mapping[str, float]) -> None:
         """Keep the standard ones among metrics with a prefix, such as `eval_mcc`."""
@@ -58,7 +60,7 @@ def write_card(
     )
     environment.filters["text"] = markdown_text
     template = environment.from_string(resources.files(__package__).joinpath("card.md.jinja").read_text("utf-8"))
-    labels = [config.id2label[index] for index in range(config.num_labels)]
+    labels = class_names(config)
     measured = {metric for metrics in facts.results.values() for metric in metrics}
     card = template.render(
         metadata=_metadata(name, config, facts, metadata).to_yaml(),

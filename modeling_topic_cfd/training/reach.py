@@ -1,24 +1,43 @@
-"""How sure a trained model can get, so that a class prior or threshold beyond that can be warned of."""
+"""What a model says of its own training sentences, and so how sure it can get."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import torch
 from transformers import PreTrainedTokenizerBase
 
-from ..model.label_prior import prior_shift
+Inputs = dict[str, Any]  # of one tokenized sentence
 
 _BATCH_SIZE = 16
 
 
+@contextmanager
+def without_class_prior(config: Any) -> Iterator[None]:
+    class_prior, config.class_prior = config.class_prior, None
+    try:
+        yield
+    finally:
+        config.class_prior = class_prior
+
+
 @torch.no_grad()
-def top_log_odds(model: Any, positives: list[dict[str, Any]], tokenizer: PreTrainedTokenizerBase) -> float | None:
-    """The highest log-odds of class 1 among these tokenized sentences, without temperature and class prior."""
-    config = model.config
-    if config.num_labels != 2:
+def own_logits(model: Any, rows: Sequence[Inputs], tokenizer: PreTrainedTokenizerBase) -> Iterator[torch.Tensor]:
+    """A batch at a time, without the class prior. It leaves the model in evaluation mode."""
+    for start in range(0, len(rows), _BATCH_SIZE):
+        batch = tokenizer.pad(rows[start : start + _BATCH_SIZE], return_tensors="pt").to(model.device)
+        with without_class_prior(model.config):
+            logits = model.eval()(**batch, return_dict=True).logits
+        yield logits
+
+
+def top_log_odds(model: Any, positives: list[Inputs], tokenizer: PreTrainedTokenizerBase) -> float | None:
+    """The highest log-odds of class 1 among these sentences, without temperature and class prior.
+
+    A class prior or threshold that is beyond it can then be warned of.
+    """
+    if model.config.num_labels != 2:
         return None
     rows = sorted(positives, key=lambda row: len(row["input_ids"]))
-    batches = (rows[start : start + _BATCH_SIZE] for start in range(0, len(rows), _BATCH_SIZE))
-    padded = (tokenizer.pad(batch, return_tensors="pt").to(model.device) for batch in batches)
-    highest = max(float(model.eval()(**batch, return_dict=True).logits.diff().max()) for batch in padded)
-    shift = [0.0, 0.0] if config.class_prior is None else prior_shift(config.class_prior, config.train_prior)
-    return round((highest - shift[1] + shift[0]) * config.temperature, 2)
+    highest = max(float(logits.diff().max()) for logits in own_logits(model, rows, tokenizer))
+    return round(highest * model.config.temperature, 2)

@@ -19,11 +19,12 @@ from transformers.trainer_utils import TrainOutput
 
 from ..data.clues import Clues
 from ..data.labels import NO_LABEL
-from ..errors import InputError
-from ..evaluation.metrics import best_temperature
+from ..errors import CollapseError, InputError
+from ..evaluation.metrics import best_temperature, metrics_by_class
+from ..evaluation.run_folder import COLLAPSED, STATE_FILE
 from ..hub import require_private
 from ..model.configuration_topic_causal import TopicCausalConfig
-from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
+from ..model.modeling_topic_causal import TopicCausalForSequenceClassification, check_labels
 from ..model.spans import Span, decode_spans
 from ..topics.fitting import describe_topics, topic_loss
 from ..topics.vocabulary import TopicCorpus
@@ -31,6 +32,8 @@ from ._compat import PICKLED_ARGUMENTS, StateDict, TrainerAdapter
 from .arguments import CausalTrainingArguments
 from .ask_marks import ask_loss
 from .card import CardFacts, write_card
+from .classes import class_names
+from .collapse import CollapseWatch
 from .cpu_speedups import bfloat16_in, fast_dropout_in, gains_from_bfloat16
 from .debias.bias_model import BiasedLoss
 from .debias.masking import with_clues_masked
@@ -48,7 +51,7 @@ from .peft_models import (
     train_heads_in_full,
 )
 from .prototypes import PrototypeUpdater
-from .reach import top_log_odds
+from .reach import top_log_odds, without_class_prior
 from .run_metrics import including_time, metrics_by_source, metrics_of_groups, metrics_of_spans, with_standard_metrics
 from .sampler import SimilarLengthSampler, length_predicts_label
 from .selection import search_objective, wins_tie
@@ -60,15 +63,17 @@ from .training_set import LOSS_COLUMNS, SourcePriors, TrainingData, TrainingStat
 
 logger = logging.getLogger(__name__)
 
+COLLAPSED_FOLDER = "collapsed-run"
+
 
 class CausalTrainer(TrainerAdapter):
     """A `Trainer` for `TopicCausalForSequenceClassification`.
 
     It minimises cross-entropy + `topic_loss_weight` · (`kl_weight` · KL + reconstruction − γ · D), with γ warmed up,
-    and logs each part. Before the first step it builds the topic vocabulary and starts the topics; after every step
-    it updates the label prototypes. Evaluation keeps the input order, and reports accuracy, MCC, F1, precision,
-    recall, calibration error and the span metrics beside whatever `compute_metrics` returns. Every checkpoint is
-    complete, with its code, merged weights and current topic words.
+    and logs the cross-entropy as `loss`, the sum as `total_loss`, and each part. Before the first step it builds the
+    topic vocabulary and starts the topics; after every step it updates the label prototypes. Evaluation keeps the
+    input order, and reports accuracy, MCC, F1, precision, recall, calibration error and the span metrics beside
+    whatever `compute_metrics` returns. Every checkpoint is complete, with its code, merged weights and topic words.
 
     Data sets are tokenized as usual, or are `datasets.Dataset`s with `text`, `label` and, for pairs, `text_pair`.
     Optional columns are `source`, and for a span head `antecedent` and `consequent`, each `[start, end]` or None.
@@ -81,6 +86,10 @@ class CausalTrainer(TrainerAdapter):
         clues: The clue phrases of the debiasing methods, if already loaded. By default those of `args.clue_file`.
         **kwargs: `Trainer`'s other arguments. The tokenizer is needed, as `processing_class`.
 
+    Attributes:
+        collapse: After a run that collapsed to one class, what happened and what to try. Otherwise None.
+        raise_on_collapse: Set it to False to have `train` return after such a run.
+
     Raises:
         InputError: If the model is of another kind, or the options contradict each other.
     """
@@ -91,6 +100,8 @@ class CausalTrainer(TrainerAdapter):
     compute_metrics: Any
     optimizer: Any
     optimizer_cls_and_kwargs: Any
+    collapse: str | None = None
+    raise_on_collapse = True
     _loss_columns = LOSS_COLUMNS
 
     def __init__(
@@ -131,6 +142,9 @@ class CausalTrainer(TrainerAdapter):
         self._perturbations: Perturbations | None = None
         self._biased_loss: BiasedLoss | None = None
         self._sentences_in_step = 0
+        self._labelled_in_step = 0.0
+        self._classification_loss = torch.zeros(())
+        self._evaluation_losses: list[torch.Tensor] = []
         self._loss_sums: dict[str, Any] = defaultdict(float)
 
     # The objective
@@ -145,23 +159,30 @@ class CausalTrainer(TrainerAdapter):
         """The whole objective in training. In evaluation the cross-entropy alone, which the topic loss would drown."""
         model_inputs = {name: value for name, value in inputs.items() if name not in LOSS_COLUMNS}
         model_inputs["return_dict"] = True
+        if (labels := inputs.get("labels")) is not None and not self.compute_loss_func:
+            check_labels(labels, len(labels))
+            model_inputs["labels"] = labels.long()
         if not model.training:
             return super().compute_loss(model, model_inputs, return_outputs, num_items_in_batch)
         size = len(inputs["input_ids"])
         share = size / (self._sentences_in_step or size)
         parts = {}
-        if self._perturbations is None:
+        if self.compute_loss_func:  # It is told the size of the step, and scales by itself.
             loss, outputs = super().compute_loss(model, {**model_inputs, "output_elbo": True}, True, num_items_in_batch)
+        elif self._perturbations is None:
+            outputs = model(**model_inputs, output_elbo=True)
         else:
             outputs, penalty = self._perturbations.forward(model, inputs["perturbed_row"], self.state.global_step)
             parts["perturbation_loss"] = share * penalty
         if self._biased_loss is not None:
             progress = self.state.global_step / self.state.max_steps
             inputs = {**inputs, **self._biased_loss.terms(inputs["biased_row"], progress)}
-        if inputs.keys() & {"logit_offsets", "loss_weight", "perturbed_row"}:
+        if not self.compute_loss_func:
             loss = adjusted_cross_entropy(outputs.logits, inputs, self.args.label_smoothing_factor)
-        # A compute_loss_func is told the size of the step and scales by itself.
-        parts["classification_loss"] = loss.mean() * (1 if self.compute_loss_func else share)
+            if self._labelled_in_step:
+                loss = loss * (inputs["labels"] != NO_LABEL).sum() / self._labelled_in_step
+        parts["classification_loss"] = loss.mean()
+        self._classification_loss = loss.detach().mean()
         loss = parts["classification_loss"] + self.args.perturbation_weight * parts.get("perturbation_loss", 0)
         if outputs.span_logits is not None:
             # Without span labels the loss is 0, and still gives distributed training a gradient for the head.
@@ -177,9 +198,14 @@ class CausalTrainer(TrainerAdapter):
             loss = loss + self.args.topic_loss_weight * parts["topic_loss"]
         if self._prototypes is not None:
             self._prototypes.collect(outputs.sentence_embedding, inputs["labels"])
-        for name, part in {**parts, "steps": loss.new_tensor(share)}.items():
+        for name, part in {**parts, "total_loss": loss, "steps": loss.new_tensor(share)}.items():
             self._loss_sums[name] += part.detach()
         return (loss, outputs) if return_outputs else loss
+
+    def training_step(self, *args: Any, **kwargs: Any) -> torch.Tensor:
+        """Gives what is logged as `loss`: the classifier's part. The whole is mostly topic loss, and hardly falls."""
+        super().training_step(*args, **kwargs)
+        return self._classification_loss
 
     def _gamma(self) -> float:
         args, state = self.args, self.state
@@ -188,6 +214,10 @@ class CausalTrainer(TrainerAdapter):
     def get_batch_samples(self, epoch_iterator: Iterator[Any], num_batches: int, device: torch.device) -> Any:
         batches, num_items = super().get_batch_samples(epoch_iterator, num_batches, device)
         self._sentences_in_step = sum(len(batch["input_ids"]) for batch in batches)
+        if batches:
+            labelled = (torch.cat([batch["labels"] for batch in batches]) != NO_LABEL).sum().to(device).float()
+            # The mean over the processes, as their gradients are averaged.
+            self._labelled_in_step = float(self.accelerator.reduce(labelled, reduction="mean"))
         return batches, num_items
 
     def log(self, logs: dict[str, float], start_time: float | None = None) -> None:
@@ -203,6 +233,12 @@ class CausalTrainer(TrainerAdapter):
     # A run, from start to end
 
     def train(self, *args: Any, **kwargs: Any) -> Any:
+        """As in `Trainer`.
+
+        Raises:
+            CollapseError: If the run collapsed to one class. Its model and log are first saved in the folder
+                `collapsed-run` inside `output_dir`, and the trainer can still be used.
+        """
         self.card_facts.results.clear()
         output = super().train(*args, **kwargs)
         loaded_best = self.args.load_best_model_at_end and self.state.best_model_checkpoint
@@ -210,6 +246,16 @@ class CausalTrainer(TrainerAdapter):
         for entry in self.state.log_history:
             if entry["step"] == kept_step:
                 self.card_facts.add_results(entry)
+        if self.collapse and self.raise_on_collapse:
+            # Not into output_dir itself, which may hold a model that works.
+            folder = Path(self.args.output_dir, COLLAPSED_FOLDER)
+            self.save_without_pushing(str(folder))
+            if self.args.should_save:
+                self.state.save_to_json(str(folder / STATE_FILE))
+            self.accelerator.wait_for_everyone()
+            raise CollapseError(f"{self.collapse}\nThe model and its log are saved in {folder}.")
+        if self.collapse:
+            logger.warning(self.collapse)
         return output
 
     def _around_training(self, loop: Callable[[], TrainOutput], checkpoint: Path | None) -> TrainOutput:
@@ -220,6 +266,8 @@ class CausalTrainer(TrainerAdapter):
             self.train_dataset, self.model, self._tokenizer(), self.args, self._clues, checkpoint
         )
         self._learn_from(data, is_resuming=checkpoint is not None)
+        watch = CollapseWatch(self.model, data.statistics.examples, self._tokenizer())
+        self.collapse = self.card_facts.collapse = None
         preparation_seconds = time.perf_counter() - started
         with ExitStack() as stack:
             stack.callback(setattr, self, "train_dataset", self.train_dataset)
@@ -228,14 +276,19 @@ class CausalTrainer(TrainerAdapter):
             self.train_dataset, self._perturbations = data.dataset, data.perturbations
             self._biased_loss = data.biased_loss
             self._set_up_model(stack, checkpoint)
+            self.add_callback(watch)
+            stack.callback(self.remove_callback, watch)
             output = loop()
             if self.args.calibrate:
                 self._calibrate(data.source_priors)
         self.model.eval()
         self.model.config.has_new_tokens = False
-        self.model.config.top_log_odds = top_log_odds(self.model, data.statistics.positives, self._tokenizer())
+        self.model.config.top_log_odds = top_log_odds(
+            self.model, data.statistics.examples.get(1, []), self._tokenizer()
+        )
+        self.collapse = self.card_facts.collapse = watch.verdict(self.args, self.state)
         metrics = including_time(output.metrics, preparation_seconds) | self._describe_topics()
-        return output._replace(metrics=metrics)
+        return output._replace(metrics=metrics | ({COLLAPSED: 1} if self.collapse else {}))
 
     def _learn_from(self, data: TrainingData, is_resuming: bool) -> None:
         args, config, found = self.args, self.model.config, data.statistics
@@ -291,11 +344,8 @@ class CausalTrainer(TrainerAdapter):
     def _calibrate(self, source_priors: SourcePriors | None) -> None:
         """The validation data is taken to have the class shares of its source's training data."""
         config = self.model.config
-        class_prior, config.class_prior = config.class_prior, None
-        try:
+        with without_class_prior(config):
             output = self.predict(self.eval_dataset)
-        finally:
-            config.class_prior = class_prior
         logits, labelled = output.predictions, output.label_ids != NO_LABEL
         offsets = source_priors.offsets(self.eval_dataset)[labelled] if source_priors else 0.0
         config.temperature = best_temperature(logits[labelled], output.label_ids[labelled], offsets)
@@ -392,22 +442,34 @@ class CausalTrainer(TrainerAdapter):
             output.span_logits = span_logits
         return output
 
-    def prediction_step(self, *args: Any, **kwargs: Any) -> Any:
-        loss, predictions, labels = super().prediction_step(*args, **kwargs)
+    def prediction_step(self, model: Any, inputs: Any, *args: Any, **kwargs: Any) -> Any:
+        loss, predictions, labels = super().prediction_step(model, inputs, *args, **kwargs)
+        if loss is not None:
+            is_labelled = inputs["labels"].to(loss.device).view(-1) != NO_LABEL
+            by_row = torch.stack([loss.where(is_labelled, 0), is_labelled.to(loss)], dim=1)
+            self._evaluation_losses.append(self.accelerator.gather_for_metrics(by_row))
         # Functions that see each batch expect the logits alone.
         return loss, predictions if self._has_plain_logits else logits_of(predictions), labels
 
     def evaluation_loop(self, dataloader: Any, *args: Any, metric_key_prefix: str = "eval", **kwargs: Any) -> Any:
+        self._evaluation_losses = []
         output = super().evaluation_loop(dataloader, *args, metric_key_prefix=metric_key_prefix, **kwargs)
-        rows = getattr(dataloader, "all_columns", None)
-        if self._has_plain_logits and isinstance(rows, datasets.Dataset) and output.predictions is not None:
+        found = {}
+        if self._evaluation_losses:
+            # Trainer weights a batch's mean by all its sentences, with or without a label.
+            total, labelled = torch.cat(self._evaluation_losses).float().sum(0).tolist()
+            found["loss"] = total / max(labelled, 1)
+        if self._has_plain_logits and output.predictions is not None:
             logits = logits_of(output.predictions)
-            rows = rows.with_format(None).select(range(min(len(rows), len(logits))))
-            found = metrics_by_source(rows, logits, output.label_ids)
-            found |= metrics_of_groups(rows, logits, output.label_ids)
-            if self.model.config.span_head and isinstance(output.predictions, tuple):
-                found |= metrics_of_spans(rows, output.predictions[1], self.decode_spans)
-            output.metrics.update({f"{metric_key_prefix}_{name}": value for name, value in found.items()})
+            if output.label_ids is not None:
+                found |= metrics_by_class(logits, output.label_ids, class_names(self.model.config))
+            if isinstance(rows := getattr(dataloader, "all_columns", None), datasets.Dataset):
+                rows = rows.with_format(None).select(range(min(len(rows), len(logits))))
+                found |= metrics_by_source(rows, logits, output.label_ids)
+                found |= metrics_of_groups(rows, logits, output.label_ids)
+                if self.model.config.span_head and isinstance(output.predictions, tuple):
+                    found |= metrics_of_spans(rows, output.predictions[1], self.decode_spans)
+        output.metrics.update({f"{metric_key_prefix}_{name}": value for name, value in found.items()})
         return output
 
     def decode_spans(self, text: str, span_logits: np.ndarray) -> dict[str, Span | None]:
@@ -436,7 +498,11 @@ class CausalTrainer(TrainerAdapter):
         if compute_objective is None:
             compute_objective, direction = search_objective(self.args, direction, has_mcc=self._has_plain_logits)
         direction = direction or "minimize"
-        return super().hyperparameter_search(hp_space, compute_objective, n_trials, direction, *args, **kwargs)
+        with ExitStack() as stack:
+            # A trial that collapses only scores badly.
+            stack.callback(setattr, self, "raise_on_collapse", self.raise_on_collapse)
+            self.raise_on_collapse = False
+            return super().hyperparameter_search(hp_space, compute_objective, n_trials, direction, *args, **kwargs)
 
     # Checkpoints
 

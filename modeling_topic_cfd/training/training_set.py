@@ -20,11 +20,13 @@ from ..errors import InputError
 from ..model.label_prior import Prior, prior_distribution
 from ..model.modeling_topic_causal import TopicCausalForSequenceClassification
 from .arguments import CausalTrainingArguments
+from .classes import take_class_names
 from .debias.backtranslation import with_round_trips
 from .debias.bias_model import BiasedLoss, BiasModel
 from .debias.masking import with_clues_masked
 from .debias.perturbation import Perturbations
 from .objective import implied_prior
+from .reach import Inputs
 from .tokenization import tokenized, with_columns
 
 logger = logging.getLogger(__name__)
@@ -48,7 +50,7 @@ _SPAN_MISMATCH = {
 
 # Topics hardly change beyond this, and a stream has to be cut somewhere.
 TOPIC_SAMPLE_SIZE = 50_000
-_POSITIVES_KEPT = 64
+_EXAMPLES_PER_CLASS = 64
 
 
 @dataclass
@@ -59,7 +61,7 @@ class TrainingStatistics:
     labels: list[Any]
     token_ids: list[list[int]]  # of a sample
     texts: list[str]  # of the same sample
-    positives: list[dict[str, Any]]  # the model's inputs for some sentences of class 1
+    examples: dict[int, list[Inputs]]  # some sentences of each class
     has_spans: bool = False
     sample_labels: list[Any] = field(default_factory=list)
 
@@ -120,6 +122,7 @@ def prepare_training_data(
     if dataset is None:
         raise InputError("Training needs a train_dataset.")
     config, window = model.config, model.config.max_input_length
+    take_class_names(config, dataset)
     if args.debias:
         if not isinstance(dataset, datasets.Dataset) or "text" not in dataset.column_names:
             raise InputError(
@@ -176,21 +179,28 @@ def training_statistics(dataset: Any, tokenizer: PreTrainedTokenizerBase) -> Tra
     size = len(dataset) if hasattr(dataset, "__len__") else TOPIC_SAMPLE_SIZE
     draw = random.Random(0)
     sampled = set(draw.sample(range(size), min(size, TOPIC_SAMPLE_SIZE)))
-    found = TrainingStatistics([], [], [], [], [])
+    found = TrainingStatistics([], [], [], [], {})
+    seen: Counter[int] = Counter()
     for index, row in enumerate(islice(dataset, size)):
         if "input_ids" not in row:
             raise InputError(f"The training data needs `input_ids`, and has {list(row)}. Tokenize it first.")
         found.lengths.append(len(row["input_ids"]))
         label = _plain(row.get("labels", row.get("label")))
+        label = int(label) if isinstance(label, float) and label.is_integer() else label
         found.labels.append(str(label) if isinstance(label, list) else label)
         found.has_spans = found.has_spans or max(_plain(row.get("span_positions", [NO_LABEL]))) != NO_LABEL
-        if label == 1:
-            found.positives.append({name: _plain(row[name]) for name in _INPUT_COLUMNS if name in row})
+        if isinstance(label, int) and label != NO_LABEL:
+            # The start of a shuffled list, since the rows may be sorted.
+            examples = found.examples.setdefault(label, [])
+            seen[label] += 1
+            examples.insert(
+                draw.randrange(seen[label]), {name: _plain(row[name]) for name in _INPUT_COLUMNS if name in row}
+            )
+            del examples[_EXAMPLES_PER_CLASS:]
         if index in sampled:
             found.token_ids.append(_plain(row["input_ids"]))
             found.texts.append(_text_of(row, tokenizer))
             found.sample_labels.append(label)
-    found.positives = draw.sample(found.positives, min(len(found.positives), _POSITIVES_KEPT))
     return found
 
 

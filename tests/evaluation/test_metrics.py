@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from modeling_topic_cfd.evaluation.metrics import classification_metrics
+from modeling_topic_cfd.evaluation.metrics import classification_metrics, metrics_by_class
 from modeling_topic_cfd.topics.quality import topic_diversity, topic_npmi, topic_quality
 
 
@@ -17,6 +17,14 @@ def test_two_classes_are_scored_on_the_positive_one():
 
 def test_three_classes_get_macro_averages():
     assert classification_metrics(np.eye(3)[[0, 1, 1, 2]], [0, 0, 1, 2])["f1"] == pytest.approx((2 / 3 + 2 / 3 + 1) / 3)
+
+
+def test_each_of_several_classes_is_scored_under_a_name_of_its_own():
+    logits, labels = np.eye(3)[[0, 1, 1, 2]], [0, 0, 1, -100]
+    found = metrics_by_class(logits, labels, ["a", "b", "c"])
+    assert [found[f"class_a_{name}"] for name in ("precision", "recall", "f1", "samples")] == [1, 0.5, 2 / 3, 2]
+    assert (found["class_b_precision"], found["class_c_samples"]) == (0.5, 0)
+    assert len(metrics_by_class(logits, labels, ["C", "C#", "C++"])) == 12
 
 
 def test_a_split_without_positives_has_defined_metrics():

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shutil
 import statistics
 from pathlib import Path
@@ -135,6 +136,32 @@ def test_a_planted_test_is_compared_by_its_worst_group(started):
     assert plain == min(map(statistics.mean, right.values()))
     assert table()["tfidf"]["worst_group_accuracy_difference"] == pytest.approx(tfidf - plain)
     assert "Δ worst group" in Path("out-grid/results.md").read_text("utf-8")
+
+
+def test_chosen_cells_run_alone_and_join_the_finished_ones(started, capsys):
+    grid = "systems: [plain, full, tfidf]\nseeds: [1, 2]"
+    assert experiment(grid, "--only", "mine,tfidf") == experiment(grid, "--only", "plain, seed-2") == 0
+    assert [name.split("__", 2)[2] for name in started] == ["tfidf__seed-1", "tfidf__seed-2", "plain__seed-2"]
+    assert (list(table()), "Not finished" in capsys.readouterr().out) == (["plain", "tfidf"], False)
+    assert experiment(grid, "--only", "ful") == 2
+    assert "has no 'ful'. It has 'mine', 'encoder', 'plain', 'full'" in capsys.readouterr().err
+    assert experiment(grid + "\ntrials: {others: {gamma: [0, 1]}}", "--only", "full,seed-2", "--list") == 0
+    listed = [name.split("full__")[1] for name in capsys.readouterr().out.split()]
+    assert listed == ["seed-1__trial-1", "seed-1__trial-2", "seed-2"]
+
+
+def test_the_readmes_command_names_one_cell_of_the_papers_table(command, monkeypatch):
+    monkeypatch.chdir(REPOSITORY)
+    (arguments,) = re.findall(r"^topic-cfd (experiment .*)", Path("README.md").read_text("utf-8"), re.MULTILINE)
+    names = command(*arguments.split(), "--list").out.split()
+    assert names == [f"amcd-ja__FacebookAI-xlm-roberta-base__full__seed-{seed}" for seed in (1, 2, 3)]
+
+
+def test_a_collapsed_run_is_counted_and_named_and_fails_the_command(started, capsys):
+    assert experiment("systems: {plain: {max_steps: 50, learning_rate: 10, eval_strategy: 'no'}, tfidf: }") == 2
+    printed = capsys.readouterr()
+    assert ("1 of 2 runs collapsed" in printed.err, table()["plain"]["mcc"]) == (True, 0)
+    assert f"counted as they are:\n\n- `{started[0]}`" in printed.out
 
 
 def test_outcomes_keep_every_prediction_of_many_classes():

@@ -181,7 +181,8 @@ def test_a_training_report_says_what_is_missing(page, run):
 def test_a_real_training_run_is_understood(page, checkpoint):
     report = page(checkpoint)
     assert "that of checkpoint-60" in report and '<span class="word">guitar' in report
-    assert {"Classification loss", "Reconstruction", "γ"} <= set(re.findall("<h3>(.*?)</h3>", report))
+    titles = re.findall("<h3>(.*?)</h3>", report)
+    assert titles[:2] == ["Classification loss", "Total loss"] and {"Reconstruction", "γ"} <= set(titles)
 
 
 def test_a_long_line_is_thinned_without_losing_a_spike():

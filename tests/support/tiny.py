@@ -40,6 +40,11 @@ def corpus(size=96, seed=0):
     return datasets.Dataset.from_list(rows)
 
 
+def partly_labelled(size):
+    """The first batches of four have no, one and four labels."""
+    return corpus(size).map(lambda row, n: {"label": -100 if n % 16 < 7 else row["label"]}, with_indices=True)
+
+
 def span_corpus():
     """The corpus, and more counterfactuals that have spans and no class."""
     rows = [row | {"antecedent": None, "consequent": None} for row in corpus()]

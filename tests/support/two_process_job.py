@@ -5,14 +5,14 @@ from pathlib import Path
 
 import torch
 
-from support.tiny import corpus, new_model, new_trainer, without_sampling
+from support.tiny import corpus, new_model, new_trainer, partly_labelled, without_sampling
 
 EXACT = {"optim": "sgd", "learning_rate": 0.1, "topic_pretrain_steps": 0}
 
 
 def train_exactly(encoder, folder, batch_size):
     model = without_sampling(new_model(encoder, classifier_dropout=0.0))
-    trainer = new_trainer(encoder, folder, model, per_device_train_batch_size=batch_size, **EXACT)
+    trainer = new_trainer(encoder, folder, model, partly_labelled(96), per_device_train_batch_size=batch_size, **EXACT)
     trainer.train()
     return trainer
 

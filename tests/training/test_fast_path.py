@@ -81,16 +81,17 @@ def test_batches_are_grouped_unless_that_would_sort_them_by_class(encoder, tmp_p
 @pytest.mark.parametrize("lora_rank", [0, 2])
 def test_bfloat16_lasts_for_the_run_and_learns_the_same(encoder, tokenizer, tmp_path, monkeypatch, lora_rank):
     monkeypatch.setattr("modeling_topic_cfd.training.trainer.gains_from_bfloat16", lambda width: True)
-    found, types = {}, []
+    found, types = {}, {False: [], True: []}
     for fast in (False, True):
         trainer = new_trainer(encoder, tmp_path, max_steps=4, fast_bf16=fast, lora_rank=lora_rank)
         activation = trainer.model.backbone.encoder.layer[0].intermediate
-        activation.register_forward_hook(lambda module, inputs, output: types.append(output.dtype))
+        activation.register_forward_hook(lambda module, inputs, output, seen=types[fast]: seen.append(output.dtype))
         trainer.train()
         found[fast] = probabilities(trainer.model, tokenizer)
         assert not any("forward" in vars(module) for module in trainer.model.modules())
-    # Each run has four steps. Then come two batches for top_log_odds, and the prediction.
-    assert types == [torch.float32] * 7 + [torch.bfloat16] * 4 + [torch.float32] * 3
+    # Each run has four steps. Then come the checks of the finished model, and the prediction.
+    assert types[True][:4] == [torch.bfloat16] * 4
+    assert set(types[False]) == set(types[True][4:]) == {torch.float32}
     torch.testing.assert_close(found[True], found[False], atol=0.02, rtol=0)
 
 

@@ -21,6 +21,7 @@ def test_offsets_keep_a_sources_share_out_of_the_model(tokenizer, tmp_path, refe
     model = new_model(encoder, topic_model="none", intervention=False, classifier_dropout=0)
     options = {"max_steps": 80, "per_device_train_batch_size": 64, "reference_prior": reference}
     trainer = new_trainer(encoder, tmp_path, model, TWO_SOURCES, **options)
+    trainer.raise_on_collapse = False  # With the offsets, the right answer is the same for every sentence.
     trainer.train()
     assert probabilities(model, tokenizer, ["kettle", "guitar"])[:, 1].tolist() == pytest.approx(expected, abs=0.02)
     assert model.config.train_prior[1] == pytest.approx(reference or 28 / 64)

@@ -40,7 +40,9 @@ def test_the_log_has_gamma_and_parts_that_add_up(encoder, tmp_path):
     for entry, gamma in zip(logs, gammas, strict=False):
         topic = 0.1 * entry["topic_kl"] + entry["topic_reconstruction"] - gamma * entry["topic_deconfounding"]
         assert entry["topic_loss"] == pytest.approx(topic, rel=1e-5)
-        assert entry["loss"] == pytest.approx(entry["classification_loss"] + 0.5 * topic, rel=1e-5)
+        assert entry["loss"] == pytest.approx(entry["classification_loss"], rel=1e-5)
+        assert entry["total_loss"] == pytest.approx(entry["loss"] + 0.5 * topic, rel=1e-5)
+    assert trainer.state.log_history[-1]["train_loss"] == pytest.approx(np.mean([entry["loss"] for entry in logs]))
 
 
 def test_a_warm_up_longer_than_the_run_warns(encoder, tmp_path, caplog):

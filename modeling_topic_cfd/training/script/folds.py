@@ -15,9 +15,10 @@ from sklearn.model_selection import StratifiedKFold
 
 from ...data.clues import Clues
 from ...data.corpus import Corpus
-from ...errors import InputError
+from ...errors import InputError, listed
 from ...evaluation.predictions import report_predictions
 from ...evaluation.run_folder import (
+    COLLAPSED,
     CONFIG_FILE,
     PREDICTIONS_FILE,
     probabilities_of,
@@ -44,9 +45,12 @@ def train_ensemble(
     corpus: Corpus,
     settings: dict[str, Any],
     clues: Clues,
-    run_member: Callable[[RunOptions, Corpus, Clues], None],
-) -> None:
-    """Each member is a run of its own in a subfolder. After an interruption the finished ones are kept."""
+    run_member: Callable[[RunOptions, Corpus, Clues], object],
+) -> str | None:
+    """Each member is a run of its own in a subfolder. After an interruption the finished ones are kept.
+
+    The first process is told which members collapsed, if any did.
+    """
     args, folder = options.training, Path(options.training.output_dir)
     folds = [on_one_fold(corpus, options.run.num_folds, fold) for fold in range(options.run.num_folds)]
     _begin(folder, settings, options)
@@ -65,10 +69,14 @@ def train_ensemble(
             if not member.training.do_train:
                 del splits["train"]
             run_member(member, replace(corpus, splits=splits), clues)
-    if args.should_save:
-        _report(folder, groups, corpus, clues, args.do_predict)
-        write_ensemble(folder, groups)
-        (folder / _UNFINISHED).unlink()
+    if not args.should_save:
+        return None
+    _report(folder, groups, corpus, clues, args.do_predict)
+    write_ensemble(folder, groups)
+    (folder / _UNFINISHED).unlink()
+    if collapsed := [name for names in groups for name in names if COLLAPSED in read_results(folder / name)]:
+        return f"Training collapsed to one class in the members {listed(collapsed)}. Their cards say what to try."
+    return None
 
 
 def on_one_fold(corpus: Corpus, count: int, fold: int) -> Corpus:

@@ -15,6 +15,7 @@ from ...inference.origin import Origin
 from ...model.configuration_topic_causal import TopicCausalConfig
 from ...model.ensemble_file import ENSEMBLE_FILE
 from ...model.modeling_topic_causal import TopicCausalForSequenceClassification
+from ..classes import class_names, with_new_classes
 from .run_options import ModelArguments
 
 
@@ -48,10 +49,10 @@ class ModelSource:
                     f"{self.name} was trained with {name} {getattr(config, name)}, which cannot change. Leave out "
                     f"--{name}, or start from an encoder."
                 )
-        return [config.id2label[index] for index in range(config.num_labels)]
+        return class_names(config)
 
     def load(
-        self, label_names: Sequence[str], learns_spans: bool
+        self, label_names: Sequence[str], for_training: bool, learns_spans: bool
     ) -> tuple[TopicCausalForSequenceClassification, PreTrainedTokenizerBase]:
         options: dict[str, Any] = dict(self.hub_options)
         if self.arguments.span_head and not learns_spans:
@@ -66,6 +67,8 @@ class ModelSource:
                 model = TopicCausalForSequenceClassification.from_pretrained(self.name, dtype="float32", **options)
                 if origin := Origin.from_json(model.config.origin):
                     origin.announce()
+                if for_training and self.arguments.new_classes:
+                    model = with_new_classes(model, label_names, keeps_spans=learns_spans)
             else:
                 options |= {"id2label": dict(enumerate(label_names)), **self.arguments.architecture}
                 model = TopicCausalForSequenceClassification.from_backbone(self.name, **options)

@@ -14,8 +14,9 @@ from transformers import EarlyStoppingCallback, set_seed
 
 from ...data.clues import Clues
 from ...data.corpus import Corpus, load_corpus
+from ...data.labels import UnknownLabelError
 from ...data.planted import with_planted_bias
-from ...errors import InputError
+from ...errors import CollapseError, InputError
 from ...evaluation.predictions import report_predictions
 from ...evaluation.run_folder import results_file
 from ...model.label_prior import prior_distribution
@@ -44,12 +45,15 @@ def run_cfd(**options: Any) -> None:
 
     Raises:
         InputError: If an option or a data file cannot be used.
+        CollapseError: If training collapsed to one class. The model and its scores are written first.
     """
     run(parse_options(as_flags(options)))
 
 
 def run(options: RunOptions) -> None:
-    run_with(options, *load_inputs(options))
+    if collapse := run_with(options, *load_inputs(options)):
+        pushed = " The finished model was not pushed." if options.training.push_to_hub else ""
+        raise CollapseError(f"{collapse}\nThe model and its results are in {options.training.output_dir}.{pushed}")
 
 
 def load_inputs(options: RunOptions) -> tuple[Corpus, Clues]:
@@ -63,13 +67,13 @@ def load_inputs(options: RunOptions) -> tuple[Corpus, Clues]:
     return corpus, clues
 
 
-def run_with(options: RunOptions, corpus: Corpus, clues: Clues) -> None:
+def run_with(options: RunOptions, corpus: Corpus, clues: Clues) -> str | None:
+    """Says how training collapsed, if it did."""
     with _data_bars(options):
         if options.run.num_folds > 1 and options.run.fold is None:
             settings = _settings(options, corpus) | {"folds": options.run.num_folds}
-            train_ensemble(options, corpus, settings, clues, _run_one)
-        else:
-            _run_one(options, corpus, clues)
+            return train_ensemble(options, corpus, settings, clues, _run_one)
+        return _run_one(options, corpus, clues)
 
 
 @contextmanager
@@ -85,7 +89,7 @@ def _data_bars(options: RunOptions) -> Iterator[None]:
             datasets.enable_progress_bars()
 
 
-def _run_one(options: RunOptions, corpus: Corpus, clues: Clues) -> None:
+def _run_one(options: RunOptions, corpus: Corpus, clues: Clues) -> str | None:
     args = options.training
     folder = OutputFolder(args.output_dir)
     source = ModelSource(options.model)
@@ -123,10 +127,11 @@ def _run_one(options: RunOptions, corpus: Corpus, clues: Clues) -> None:
         _report(trainer, "eval", trainer.evaluate() | {"eval_samples": len(corpus.splits["validation"])})
     if args.do_predict:
         _predict(trainer, corpus, clues)
-    if args.push_to_hub:
+    if args.push_to_hub and not trainer.collapse:
         trainer.push_to_hub()
     elif args.do_train:
         trainer.create_model_card()
+    return trainer.collapse
 
 
 def _load_data(options: RunOptions, source: ModelSource) -> Corpus:
@@ -139,8 +144,15 @@ def _load_data(options: RunOptions, source: ModelSource) -> Corpus:
     }
 
     def load(label_names: list[str] | None) -> Corpus:
-        return load_corpus(options.data, [split for split in wanted if wanted[split]], label_names, args.seed)
+        try:
+            return load_corpus(options.data, [split for split in wanted if wanted[split]], label_names, args.seed)
+        except UnknownLabelError as error:
+            if label_names is None or not args.do_train:
+                raise
+            raise InputError(f"{error}\nTo replace the model's classes by the data's, add --new_classes.") from None
 
+    if options.model.new_classes:
+        return load(None)
     known_names = source.local_label_names() if args.do_train else source.label_names()
     if known_names is None and not args.do_train:
         raise InputError(f"{source.name} is not a trained topic-cfd model. Name one, or add --do_train.")
@@ -172,7 +184,7 @@ def _build_trainer(options: RunOptions, source: ModelSource, corpus: Corpus, clu
     set_seed(options.training.seed)
     with options.training.main_process_first(desc="loading the model"):
         learns_spans = options.training.do_train and "antecedent" in corpus.splits["train"].column_names
-        model, tokenizer = source.load(corpus.label_names, learns_spans)
+        model, tokenizer = source.load(corpus.label_names, options.training.do_train, learns_spans)
     validation = corpus.splits.get("validation")
     if validation is not None:
         validation = tokenized(validation, tokenizer, model.config.max_input_length)
@@ -188,6 +200,7 @@ def _build_trainer(options: RunOptions, source: ModelSource, corpus: Corpus, clu
         clues=clues,
     )
     trainer.card_facts.sources, trainer.card_facts.notes = corpus.sources, corpus.notes
+    trainer.raise_on_collapse = False  # The run is saved and scored first.
     return trainer
 
 

@@ -45,6 +45,7 @@ class ModelArguments:
     span_head: bool | None = option(None, "Learn to mark antecedents and consequents. Default: if the data has them.")
     class_prior: str | None = option(None, "Class shares to predict for: uniform, 0.2,0.8, or that of class 1.")
     backdoor: bool | None = option(None, "Average the prediction over the training data's topics. Default: false.")
+    new_classes: bool = option(False, "Replace a checkpoint's classes by those of the training data.")
 
     @property
     def poolings(self) -> list[str]:
@@ -113,6 +114,8 @@ def _check(given: dict[str, Any]) -> None:
         raise InputError("There is nothing to do. Add --do_train, --do_eval or --do_predict.")
     if given["push_to_hub"] and not given["do_train"]:
         raise InputError("--push_to_hub needs --do_train. Push a trained model with `topic-cfd export --push-to-hub`.")
+    if given["new_classes"] and not given["do_train"]:
+        raise InputError("--new_classes needs --do_train, because the model has to learn them.")
     poolings = ModelArguments(pooling=given["pooling"]).poolings
     if unknown := [name for name in poolings if name not in POOLINGS]:
         raise InputError(f"There is no --pooling {unknown[0]!r}. Choose from {', '.join(POOLINGS)}.")

@@ -7,7 +7,7 @@ from huggingface_hub import constants
 from release.stored import assert_holds, rows_of, unpack
 from support.bulk import json_lines, summary_of
 
-from modeling_topic_cfd import Detector
+from modeling_topic_cfd import CausalTrainer, Detector
 from modeling_topic_cfd.cli import train
 from modeling_topic_cfd.cli.main import main
 from modeling_topic_cfd.inference import ready
@@ -35,7 +35,10 @@ def test_a_packed_detector_gives_the_same_results(expected, tmp_path, monkeypatc
     assert_holds(Detector(engine="torch").detect(expected["texts"]), expected["lora"], 5e-3)  # it is in float16
 
 
-def test_an_interrupted_training_run_carries_on_to_the_same_model(expected, caplog, refusal):
+def test_an_interrupted_training_run_carries_on_to_the_same_model(expected, caplog, refusal, monkeypatch):
+    # That release took the mean loss over all of a step's sentences, with or without a label.
+    all_sentences = property(lambda trainer: trainer._sentences_in_step, lambda trainer, count: None)
+    monkeypatch.setattr(CausalTrainer, "_labelled_in_step", all_sentences, raising=False)
     assert "Add --resume_from_checkpoint last" in refusal(*expected["resume"].split())  # it lacked later options
     assert train.main([*expected["resume"].split()[1:], "--resume_from_checkpoint", "last"]) == 0
     assert "Carrying on from unfinished/checkpoint-50" in caplog.text
