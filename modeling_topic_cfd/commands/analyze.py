@@ -1,7 +1,7 @@
 """`analyze`: from texts to a folder with a report and a workbook."""
 
 import logging
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,9 +9,11 @@ from filelock import AcquireReturnProxy, FileLock, Timeout
 
 from ..columns.lookup import check_names
 from ..detections.detections import Detections
+from ..detections.summary import class_to_count
 from ..detections.table import TableBuilder
 from ..errors import InputError
 from ..files import ANALYSIS_ENDING, named_after
+from ..inference.detector import Detector
 from ..options import AnalyzeOptions, Detecting, DetectOptions, PageOptions, ReportOptions, shared
 from ..outputs.keeping import unwritable, write_whole
 from ..outputs.replacing import PAGE, WISHES, check_groups_output, check_output
@@ -52,6 +54,11 @@ def analyze(options: AnalyzeOptions) -> Analyzed | None:
     # The detections are written anew each time, and the saved scores make that quick.
     detecting = DetectOptions(**shared(options, Detecting), output=folder / DETECTIONS, restart=True)
     found = TableBuilder()
+
+    def in_use(detector: Detector) -> AbstractContextManager[None]:
+        class_to_count(detector.label_names, detector.arguments["model"])
+        return detector.sharing_asks(models.reader.fingerprint, models.keep)
+
     with ExitStack() as held:
 
         def begin(columns: list[str], text_columns: list[str]) -> None:
@@ -60,9 +67,7 @@ def analyze(options: AnalyzeOptions) -> Analyzed | None:
             check_names({"--show": options.show}, columns + text_columns)
             held.enter_context(_locked(folder))
 
-        detected = detect(
-            detecting, on_records=found.add, scores=folder / SCORES, check_columns=begin, wish_models=models
-        )
+        detected = detect(detecting, on_records=found.add, scores=folder / SCORES, check_columns=begin, in_use=in_use)
         if detected is None:
             return None
         logger.info(detected.summary.findings)
