@@ -12,7 +12,7 @@ import numpy as np
 
 from modeling_topic_cfd.hub import SCREEN_FILE
 from modeling_topic_cfd.inference import ready
-from modeling_topic_cfd.screen.cutoffs import with_cutoffs
+from modeling_topic_cfd.screen.cutoffs import HIGHEST_CUTOFF, with_cutoffs
 from modeling_topic_cfd.screen.lessons import calibrated, distil
 from modeling_topic_cfd.screen.screen import Sentence
 from modeling_topic_cfd.screen.stored import FAMILIAR, StoredScreen
@@ -43,7 +43,7 @@ def screen_before_student(recipe: Recipe, tutor: Tutor, texts: list[str], data_d
     scores = screen.probabilities(tutor.engine.tokenize(finds), UNDETERMINED, recipe.model["max_input_length"])
     languages = [*recipe.origin["languages"], UNDETERMINED]
     familiar = {FAMILIAR + language: screen.tensors[FAMILIAR + UNDETERMINED].copy() for language in languages}
-    cutoff = float(np.quantile(scores, 1 - recipe.screen.finds_kept))
+    cutoff = min(HIGHEST_CUTOFF, float(np.quantile(scores, 1 - recipe.screen.finds_kept)))
     return replace(screen, tensors=screen.tensors | familiar, cutoffs=dict.fromkeys(languages, cutoff))
 
 

@@ -20,7 +20,7 @@ _WORTH_OF_FINDS, _MOST_LOST = 10, 0.04  # 1% of the finds is worth 10% of the to
 # Finds are few, so near misses count too, each by its probability.
 _NEAR_MISS = 0.1
 # At most half of the boundary, so that a sentence which is ruled out always has label 0.
-_HIGHEST_CUTOFF = 0.25
+HIGHEST_CUTOFF = 0.25
 CLUE_LANGUAGES = ("en", "de", "ja")  # of the built-in clue phrases
 
 ByLanguage = Mapping[str, Sequence[str]]
@@ -43,7 +43,7 @@ def best_cutoff(screened: np.ndarray, taught: np.ndarray, lengths: np.ndarray) -
     finds, tokens = np.where(taught >= _NEAR_MISS, taught, 0)[order], lengths[order]
     lost, saved = ((np.cumsum(part) - part) / part.sum() for part in (finds, tokens))
     gains = np.where(lost <= _MOST_LOST, saved - _WORTH_OF_FINDS * lost, -np.inf)
-    return min(_HIGHEST_CUTOFF, float(screened[order][gains.argmax()]))
+    return min(HIGHEST_CUTOFF, float(screened[order][gains.argmax()]))
 
 
 def _screened(
