@@ -22,7 +22,6 @@ import pandas as pd
 
 import modeling_topic_cfd as cfd
 from modeling_topic_cfd.data.labels import COUNTERFACTUAL_LABELS
-from modeling_topic_cfd.inference import ready
 from modeling_topic_cfd.model.asks import PRODUCT
 from modeling_topic_cfd.text.sentences import split_sentences
 from modeling_topic_cfd.wish_ranking.groups import PhraseSpace, group_phrases
@@ -39,7 +38,7 @@ DATA = REPOSITORY / "benchmarks" / "data"
 REQUEST_SETS = ("en-maalej", "en-panichella", "multi-ijcnlp2017-feedback")
 ONE_PRODUCT = "mybmw-app"  # its wishes have the same names in every language
 TRANSLATIONS = ("de", "es", "fr", "ja", "ko", "nl", "pt", "zh")
-SCREENED = 300
+WITHOUT_STUDENT = 300  # reviews of each corpus
 TOPIC_SIZES = (2, 3, 5, 10)
 
 Result = dict[str, Any]
@@ -85,7 +84,7 @@ class Benchmark:
         models, results = WishModels(), {}
         for corpus, reviews in benchmark(self.split, self.data_dir).items():
             wishes, phrases = _labelled_phrases(reviews)
-            topics = _bertopic_groups(phrases, models.vectors(phrases).astype(np.float32))
+            topics = _bertopic_groups(phrases, models.encode(phrases)[:, :-1].astype(np.float32))
             results[corpus] = {
                 "ours": b_cubed(wishes, _groups(phrases, models)),
                 "none": b_cubed(wishes, [None] * len(wishes)),
@@ -138,14 +137,23 @@ class Benchmark:
             }
         return results
 
-    def screen(self) -> Result:
-        """What it keeps of the sentences that the reader alone finds, in the first reviews of each corpus."""
-        reviews = [one["text"] for rows in benchmark(self.split, self.data_dir).values() for one in rows[:SCREENED]]
-        texts = [review[start:end] for review in reviews for start, end in split_sentences(review)]
-        finds = [text for text, asks in zip(texts, WishReader(ready.READER, screen=False)(texts), strict=True) if asks]
-        passing = set(WishReader(ready.READER).passing_screen(texts))
-        passed = sum(len(text) for text in texts if text in passing) / sum(map(len, texts))
-        return {"kept": share(sum(text in passing for text in finds), len(finds)), "characters_passed": passed}
+    def student(self) -> Result:
+        """The F1 of the reviews that ask, with the student and with the encoder alone, on the first of each corpus."""
+        reviews = [one for rows in benchmark(self.split, self.data_dir).values() for one in rows[:WITHOUT_STUDENT]]
+        places = [
+            (row, one["text"][start:end])
+            for row, one in enumerate(reviews)
+            for start, end in split_sentences(one["text"])
+        ]
+        (rows, texts), results = zip(*places, strict=True), {}
+        for name, reader in (("default", WishReader(None)), ("encoder_alone", WishReader(None, student=False))):
+            found = {
+                row for row, asks in zip(rows, reader(texts), strict=True) if PRODUCT in (ask.kind for ask in asks)
+            }
+            results[name] = f1_score(
+                [bool(product_asks(one)) for one in reviews], [row in found for row in range(len(reviews))]
+            )
+        return results
 
     def agreement(self) -> Result:
         """Of a second blind labelling with the first, which shows how high a score can be."""
@@ -175,7 +183,7 @@ def _labelled_phrases(reviews: Sequence[Review]) -> tuple[list[str], list[str]]:
 
 
 def _groups(phrases: Sequence[str], models: WishModels) -> list[int]:
-    groups = group_phrases(Counter(phrases), [], (), PhraseSpace(phrases, models.vectors))
+    groups = group_phrases(Counter(phrases), [], (), PhraseSpace(phrases, models.encode))
     number_of = {phrase: number for number, group in enumerate(groups) for phrase in group}
     return [number_of[phrase] for phrase in phrases]
 
@@ -192,7 +200,7 @@ def _bertopic_groups(phrases: list[str], vectors: np.ndarray) -> list[list[int |
 
 
 def main() -> None:
-    parts = ("ranking", "grouping", "languages", "requests", "counterfactuals", "screen", "agreement")
+    parts = ("ranking", "grouping", "languages", "requests", "counterfactuals", "student", "agreement")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data_dir", type=Path, required=True, help="the folder that holds the corpora's folders")
     parser.add_argument("--split", choices=("test", "validation"), default="test")

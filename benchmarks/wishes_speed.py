@@ -19,8 +19,7 @@ import pandas as pd
 from modeling_topic_cfd.data.labels import COUNTERFACTUAL_LABELS
 from modeling_topic_cfd.hub import cache_home
 from modeling_topic_cfd.text.sentences import split_sentences
-from modeling_topic_cfd.wish_ranking.groups import SAME_WISH
-from modeling_topic_cfd.wish_ranking.linkage import average_linkage
+from modeling_topic_cfd.wish_ranking.groups import linked
 from recipes.review_labels import corpus_records
 
 from .common import RESULTS, measured_command, save_result, stock_speed, write_reviews
@@ -76,7 +75,7 @@ class Benchmark:
             wishes = draw.standard_normal((count // 5, 384), np.float32)
             vectors = np.repeat(wishes, 5, axis=0) + 0.7 * draw.standard_normal((count, 384), np.float32)
             started = time.perf_counter()
-            average_linkage(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.ones(count), SAME_WISH)
+            linked(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.ones(count, int))
             results[str(count)] = {"seconds": round(time.perf_counter() - started, 1)}
         return results
 

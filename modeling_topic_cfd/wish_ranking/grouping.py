@@ -67,7 +67,9 @@ def _of_kind(kind: str, finds: Sequence[Find], saved: SavedGroups, space: Phrase
         if position < len(known):
             yield Grouped(replace(known[position], phrases=phrases | known[position].phrases), members, False)
         else:
-            name = next(name for name in names_for(members, typicality) if name.casefold() not in taken)
+            name = next(
+                name for name in names_for(members, typicality, space.name_score) if name.casefold() not in taken
+            )
             taken.add(name.casefold())
             yield Grouped(Group(next(keys), name, kind, phrases), members, True)
 

@@ -47,14 +47,14 @@ class WishModels:
 
         return remembered(f"asks-{self.reader.fingerprint}-{__version__}", sentences, as_bytes)
 
-    def vectors(self, phrases: Sequence[str]) -> np.ndarray:
-        """Of length 1, in half precision, which is the same whether they come from the cache or not."""
+    def encode(self, phrases: Sequence[str]) -> np.ndarray:
+        """Rows for a `PhraseSpace`, in half precision, so that they are the same from the cache or not."""
 
-        def encode(new: list[str]) -> list[bytes]:
-            return [vector.tobytes() for vector in self._encoder(new).astype(np.float16)]
+        def as_bytes(new: list[str]) -> list[bytes]:
+            return [row.tobytes() for row in self._encoder(new).astype(np.float16)]
 
         model = self._encoder_identity and f"phrases-{self._encoder_identity}"
-        return np.frombuffer(b"".join(remembered(model, phrases, encode)), np.float16).reshape(len(phrases), -1)
+        return np.frombuffer(b"".join(remembered(model, phrases, as_bytes)), np.float16).reshape(len(phrases), -1)
 
     @cached_property
     def _encoder(self) -> "Encoder":

@@ -8,7 +8,7 @@ import numpy as np
 from .groups import SAME_WISH, PhraseSpace
 from .saved_groups import Group
 
-_NEARLY = 0.6 * SAME_WISH
+_NEARLY = 0.55 * SAME_WISH
 _MOST_GROUPS, _MOST_PHRASES = 5, 8
 
 

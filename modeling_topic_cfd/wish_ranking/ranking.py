@@ -84,7 +84,7 @@ def rank_wishes(detections: Detections, options: RankingOptions, models: WishMod
     saved = SavedGroups(models.encoder_name, []) if options.groups is None else SavedGroups.read(options.groups)
 
     finds = list(read_finds(detections, models))
-    space = space_of(finds, saved, models.vectors)
+    space = space_of(finds, saved, models.encode)
     grouped = group_finds(finds, saved, space)
     saved = extended(saved, grouped, finds, models.encoder_name)
     if options.save_groups:

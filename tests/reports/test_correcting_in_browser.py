@@ -181,11 +181,10 @@ def test_the_saved_file_gives_the_same_figures_and_holds_next_month(browser, fou
 
 
 def test_near_groups_and_sentences_are_offered(browser, tmp_path, monkeypatch, sentence_encoder):
-    angles = {"pockets": 0, "handle": 1, "whistle": -1, "logo": 2.6}  # the cosine of 1 is just too low for one wish
-    monkeypatch.setattr("modeling_topic_cfd.wish_ranking.groups.SAME_WISH", 0.55)
+    angles = {"pockets": 0, "handle": 1.05, "whistle": -1.05, "logo": 2.65}  # 1.05 is just too far for one wish
     monkeypatch.setattr(
-        "modeling_topic_cfd.wish_ranking.models.WishModels.vectors",
-        lambda _, phrases: np.array([(np.cos(angles[phrase]), np.sin(angles[phrase])) for phrase in phrases]),
+        "modeling_topic_cfd.wish_ranking.models.WishModels.encode",
+        lambda _, phrases: np.array([(np.cos(angles[phrase]), np.sin(angles[phrase]), 0) for phrase in phrases]),
     )
     things = ["pockets"] * 3 + ["handle", "logo"] * 2 + ["whistle"]
     browser.open(reported(write_finds(tmp_path / "found.jsonl", [f"I wish for {thing}." for thing in things])))

@@ -5,6 +5,7 @@ from sklearn.metrics import adjusted_rand_score
 from support.wishes import find_in
 
 from modeling_topic_cfd.wish_ranking.grouping import extended, group_finds, space_of
+from modeling_topic_cfd.wish_ranking.groups import linked
 from modeling_topic_cfd.wish_ranking.linkage import average_linkage
 from modeling_topic_cfd.wish_ranking.quotes import quotes_for
 from modeling_topic_cfd.wish_ranking.saved_groups import SavedGroups
@@ -27,7 +28,17 @@ def test_equal_vectors_end_in_one_cluster(count):
     assert len(set(labels)) == (3 if count else 0)
 
 
-VECTORS = unit_vectors(900, 14)
+def test_two_wordings_of_a_common_wish_meet_though_two_single_phrases_as_far_apart_do_not():
+    def around(axis):
+        """Four vectors at a cosine of 0.8 with one another, and of 0.48 with those of another axis."""
+        return 0.48**0.5 * np.eye(16)[0] + 0.32**0.5 * np.eye(16)[axis] + 0.2**0.5 * np.eye(16)[4 * axis : 4 * axis + 4]
+
+    vectors = np.concatenate([around(1), around(2), np.eye(16)[[15]]])
+    assert linked(vectors, np.ones(9, int)).tolist() == [0] * 8 + [8]
+    assert len(set(linked(vectors[[0, 4]], np.ones(2, int)))) == 2
+
+
+VECTORS = np.pad(unit_vectors(900, 14), ((0, 0), (0, 1)))
 # Two finds in each review, with phrases that crowd one another.
 FINDS = [find_in(str(n), str(n), row=n // 2) for n in range(900)]
 

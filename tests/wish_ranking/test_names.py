@@ -9,7 +9,11 @@ from modeling_topic_cfd.wish_ranking.names import names_for
 
 def names(*finds):
     """Each is a little less typical than the one before."""
-    return names_for(finds, {find.phrase: 0.8 - 0.01 * place for place, find in enumerate(finds)})
+    return names_for(
+        finds,
+        {find.phrase: 0.8 - 0.01 * place for place, find in enumerate(finds)},
+        lambda phrase: 2 if " " in phrase else -2,
+    )
 
 
 def asking(wanted, **changes):
