@@ -17,7 +17,7 @@ from transformers.trainer_utils import get_last_checkpoint
 from modeling_topic_cfd import CausalTrainer, CausalTrainingArguments
 from modeling_topic_cfd.evaluation.metrics import best_temperature
 from modeling_topic_cfd.inference import ready
-from modeling_topic_cfd.inference.ready.adapter import pack
+from modeling_topic_cfd.inference.ready.adapter import pack, unpack
 from modeling_topic_cfd.model.asks import ASKING
 from modeling_topic_cfd.model.label_prior import prior_shift
 
@@ -27,6 +27,7 @@ from .sentences import calibration_set, own_labels, training_set
 from .stages import Model, save_with_terms, trained_in_stages
 from .topics import fit_subject_topics
 
+SHIPPED = "shipped"
 _EVERY_STAGE: dict[str, Any] = {
     # The topics are fitted apart. Trained further on single sentences, they would drift towards the languages.
     "topic_pretrain_steps": 0,
@@ -102,6 +103,8 @@ def main() -> None:
     rank = sum(stage.training["lora_rank"] for stage in recipe.stages)
     folder = ready.FOLDERS[recipe.origin["detector"]]
     pack(checkpoint, rank, folder)
+    # The student and the screen learn from the weights as they are shipped, rounded.
+    unpack(folder, output_dir / SHIPPED)
     # The card is written from the scores, and a detector needs one before it can be scored.
     (folder / ready.CARD_FILE).touch()
 

@@ -4,7 +4,6 @@ python -m recipes.cards
 """
 
 import json
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -16,9 +15,12 @@ from modeling_topic_cfd.data.named_sets import NAMED_SETS
 from modeling_topic_cfd.inference import ready
 from modeling_topic_cfd.inference.origin import Origin
 
-from .recipe import FOLDER, Recipe, own_labels
+from .recipe import FOLDER, Recipe
 from .score import RESULTS, Result
+from .sentences import own_labels
 from .topics import SUBJECTS
+from .wishes.labelled import TRAINING_LABELS, read_reviews
+from .wishes.written import SENTENCE_FILES, written_sentences
 
 LANGUAGES = {"en": "English", "de": "German", "ja": "Japanese", "fr": "French", "pt": "Portuguese", "zh": "Chinese"}
 LANGUAGES |= {"ko": "Korean", "es": "Spanish", "nl": "Dutch", "it": "Italian"}
@@ -76,9 +78,13 @@ def with_interval(scores: Result, key: str | None = None, sign: str = "") -> str
     return f"{value} ({low} to {high})"
 
 
-def labelled_counts(source: str) -> Counter[str]:
-    rows = own_labels(source)
-    return Counter(sentences=len(rows), counterfactuals=sum(row["label"] for row in rows))
+def labelled_counts(recipe: Recipe, source: str) -> str:
+    counts = {"sentences": len(own_labels(source)) if source in recipe.labelled else 0}
+    if source in recipe.feedback:
+        counts["texts with asks marked"] = len(read_reviews(TRAINING_LABELS / f"{source}.jsonl"))
+    if source == "written" and recipe.feedback:
+        counts["sentences with asks marked"] = sum(1 for name in SENTENCE_FILES for _ in written_sentences(name))
+    return ", and ".join(f"{count:,} {unit}" for unit, count in counts.items() if count)
 
 
 def templates() -> jinja2.Environment:

@@ -19,7 +19,7 @@ from modeling_topic_cfd.screen.stored import FAMILIAR, StoredScreen
 from modeling_topic_cfd.text.language import UNDETERMINED
 
 from .answers import Tutor
-from .build import recipe_options
+from .build import SHIPPED, recipe_options
 from .corpora import language_of, unlabelled_sentences
 from .recipe import Recipe
 from .review_labels import with_text
@@ -73,7 +73,7 @@ def screen_before_encoder(recipe: Recipe, tutor: Tutor, data_dir: Path) -> Store
 
 def main() -> None:
     recipe, data_dir, output_dir = recipe_options(__doc__)
-    tutor = Tutor.open(output_dir / "detector")
+    tutor = Tutor.open(output_dir / SHIPPED)
     if recipe.student:
         first = Tutor.open(first_student(recipe, data_dir, output_dir / ready.STUDENT))
         screen = screen_before_student(recipe, tutor, lessons(recipe, first, data_dir), data_dir)

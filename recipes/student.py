@@ -21,7 +21,7 @@ from modeling_topic_cfd.model.asks import ASKING
 from modeling_topic_cfd.training.training_set import LOSS_COLUMNS
 
 from .answers import Tutor
-from .build import recipe_options, train_stage
+from .build import SHIPPED, recipe_options, train_stage
 from .corpora import unlabelled_sentences
 from .recipe import Recipe
 from .review_labels import Sentence
@@ -93,7 +93,7 @@ def _thinned(answers: list[Sentence], seed: int) -> list[Sentence]:
 def main() -> None:
     recipe, data_dir, output_dir = recipe_options(__doc__)
     first = first_student(recipe, data_dir, output_dir / ready.STUDENT)
-    answers = Tutor.open(output_dir / "detector").answers(lessons(recipe, Tutor.open(first), data_dir))
+    answers = Tutor.open(output_dir / SHIPPED).answers(lessons(recipe, Tutor.open(first), data_dir))
     student = distilled(recipe, first, answers, output_dir / ready.STUDENT / "distilled")
     pack(student, 0, ready.FOLDERS[recipe.origin["detector"]] / ready.STUDENT)
 

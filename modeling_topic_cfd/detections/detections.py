@@ -232,6 +232,12 @@ class Detections(Documents):
         first = summaries[0]
         if any(summary.labels != first.labels for summary in summaries):
             raise InputError(f"{self.name} have different labels. Name outputs of one model.")
+        versions = {(summary.origin.detector, summary.origin.version) for summary in summaries if summary.origin}
+        if len(versions) > len(dict(versions)):
+            raise InputError(
+                f"{self.name} come from two versions of one detector, whose rates cannot be compared. "
+                "Run `topic-cfd detect` again on the older input."
+            )
         for field in ("model", "threshold", "class_prior"):
             if any(getattr(summary, field) != getattr(first, field) for summary in summaries):
                 what = field.replace("_", " ")

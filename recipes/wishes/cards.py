@@ -1,9 +1,10 @@
-"""Write wish_model_card.md, and the own cards of the wish reader and the phrase encoder.
+"""Write wish_model_card.md, and the own card of the phrase encoder.
 
 python -m recipes.wishes.cards
 """
 
 import json
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,7 @@ from modeling_topic_cfd.inference import ready
 from ..cards import templates
 from .labelled import TRAINING_LABELS, read_reviews
 from .phrase_encoder import EncoderRecipe
-from .reader import ReaderRecipe
-from .written import SENTENCE_FILES, written_phrases, written_sentences
+from .written import SENTENCE_FILES, simulated_phrases, written_phrases, written_sentences
 
 REPOSITORY = Path(__file__).parents[2]
 
@@ -31,27 +31,21 @@ def training_counts() -> dict[str, int]:
     labelled = [review for path in TRAINING_LABELS.glob("*.jsonl") for review in read_reviews(path)]
     return {
         "reviews": sum("read" not in review for review in labelled),
-        "uncertain": sum(review["round"] == 2 for review in labelled),
-        "with_clues": sum(review["round"] == 3 for review in labelled),
+        "sentences": sum("read" in review for review in labelled),
         "written": sum(1 for name in SENTENCE_FILES for _ in written_sentences(name)),
-        "phrases": sum(1 for _ in written_phrases()),
+        "phrases": sum(1 for _ in chain(written_phrases(), simulated_phrases())),
     }
 
 
-def own_cards() -> dict[Path, str]:
-    """They hold no results, because a card is part of what a ready model is known by."""
-    card = templates().get_template("wish_model.md.jinja")
-    return {
-        ready.HOME / recipe.origin["detector"].removeprefix("ready:") / CARD_FILE: card.render(recipe=recipe)
-        for recipe in (ReaderRecipe.read(), EncoderRecipe.read())
-    }
+def own_card() -> str:
+    """It holds no results, because a card is part of what a ready model is known by."""
+    return templates().get_template("wish_model.md.jinja").render(recipe=EncoderRecipe.read())
 
 
 def cards() -> dict[Path, str]:
     helpers = {"benchmarked": benchmarked, "percent": percent}
-    overview = templates().get_template("wish_model_card.md.jinja", globals=helpers)
-    text = overview.render(reader=ReaderRecipe.read(), encoder=EncoderRecipe.read(), counts=training_counts())
-    return own_cards() | {REPOSITORY / "wish_model_card.md": text}
+    overview = templates().get_template("wish_model_card.md.jinja", globals=helpers).render(counts=training_counts())
+    return {ready.HOME / "phrases" / CARD_FILE: own_card(), REPOSITORY / "wish_model_card.md": overview}
 
 
 if __name__ == "__main__":

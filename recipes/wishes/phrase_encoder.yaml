@@ -1,6 +1,6 @@
 # Only text whose terms allow commercial use.
 origin: {detector: "ready:phrases", version: 1, license: apache-2.0, commercial: true}
-# On the validation reviews, paraphrase-multilingual-mpnet-base-v2 did no better, and neither did context or centring.
+# On the validation reviews, paraphrase-multilingual-mpnet-base-v2 did no better, and neither did context, centring or n-grams.
 encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 # Corpora of one product were labelled together, so their wishes have the same names.
 corpora:

@@ -149,5 +149,9 @@ def test_several_outputs_give_the_rates_of_one(command, rates, refusal, caplog):
     write_output(Path("other.jsonl"), rows, threshold=0.2)
     rates("whole.jsonl", "other.jsonl")
     assert "differ in their threshold" in caplog.text
+    for version in (1, 2):
+        origin = {"detector": "ready:open", "version": version, "license": "apache-2.0", "commercial": True}
+        write_output(Path(f"v{version}.jsonl"), rows, model="ready:open", origin=origin)
+    assert "two versions of one detector" in refusal("rates", "v1.jsonl", "v2.jsonl")
     write_output(Path("cut.jsonl"), rows[:30], rows_written=900)
     assert "cut.jsonl has 30 rows" in refusal("rates", "whole.jsonl", "cut.jsonl")
