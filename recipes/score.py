@@ -49,19 +49,20 @@ class Scorer:
         """The same, on the reviews that are labelled with their asks."""
         return self._by_language(Detector(self.model), self._feedback())
 
-    def shortcuts(self) -> Result:
-        """What the screen and the student change: on both sorts of reviews, and on the public sets."""
-        default, ordinary, feedback, results = Detector(self.model), self._ordinary_reviews(), self._feedback(), {}
-        for language in sorted({*ordinary, *feedback}):
-            rows = ordinary.get(language, []) + feedback.get(language, [])
-            alone, quick = (logits_for(detector, rows) for detector in (self.detector, default))
-            found, is_kept = alone.argmax(1) == 1, quick.argmax(1) == 1
-            results[language] = {"alone": scores_of(alone, rows), "default": scores_of(quick, rows)}
-            results[language] |= {"finds": int(found.sum()), "kept": int((found & is_kept).sum())}
-        for name in PUBLIC_SETS:
-            rows = self._named(name, self.split)
-            results[name] = scores_of(logits_for(Detector(self.model, class_prior=self._prior(name)), rows), rows)
-        return results
+    def all_reviews(self) -> Result:
+        """Those two together. `found` lists the sentences that get label 1."""
+        return self._on_all_reviews(Detector(self.model))
+
+    def all_reviews_by_encoder(self) -> Result:
+        return self._on_all_reviews(self.detector)
+
+    def screened_public_sets(self) -> Result:
+        """With the default settings, but for each set's own prior."""
+        sets = {name: self._named(name, self.split) for name in PUBLIC_SETS}
+        return {
+            name: scores_of(logits_for(Detector(self.model, class_prior=self._prior(name)), rows), rows)
+            for name, rows in sets.items()
+        }
 
     def public_sets(self) -> Result:
         """Under the share of counterfactuals in each set's training split, and under the detector's default."""
@@ -111,6 +112,13 @@ class Scorer:
             by_language[language_of(corpus)] += (row for review in reviews for row in labelled_sentences(review))
         return by_language
 
+    def _on_all_reviews(self, detector: Detector) -> Result:
+        ordinary, feedback, results = self._ordinary_reviews(), self._feedback(), {}
+        for language in sorted({*ordinary, *feedback}):
+            logits = logits_for(detector, rows := ordinary.get(language, []) + feedback.get(language, []))
+            results[language] = scores_of(logits, rows) | {"found": np.flatnonzero(logits.argmax(1)).tolist()}
+        return results
+
     def _by_language(self, detector: Detector, sentences: dict[str, list[Sentence]]) -> Result:
         return {language: scores_of(logits_for(detector, rows), rows) for language, rows in sentences.items()}
 
@@ -158,7 +166,10 @@ def _mean(values: list[float]) -> Result:
     return {"mean": float(np.mean(values)), "low": low, "high": high, "sentences": len(values)}
 
 
-PARTS = ("ordinary_reviews", "feedback", "shortcuts", "public_sets", "spans", "behaviour")
+PARTS = (
+    *("ordinary_reviews", "feedback", "all_reviews", "screened_public_sets"),
+    *("all_reviews_by_encoder", "public_sets", "spans", "behaviour"),
+)
 
 
 def run_by(engine: str) -> Result:

@@ -30,7 +30,7 @@ from .stages import open_model, trained_in_stages
 
 _TEMPERATURE = 2.0
 # Of the sentences that are plainly neither counterfactual nor an ask, only some are taught.
-_PLAIN, _PLAIN_ONE_IN = -4.0, 3
+_PLAIN, _PLAIN_ONE_IN = -3.0, 6
 
 
 class Distiller(CausalTrainer):

@@ -91,7 +91,7 @@ def test_duplicates_are_computed_once(checkpoint):
     detector, sizes = Detector(checkpoint, engine="torch"), []
     detector._engine.model.backbone.register_forward_hook(lambda *call: sizes.append(len(call[2].last_hidden_state)))
     results = detector.detect(SENTENCES * 50)
-    assert (sum(sizes), len(results)) == (4, 200)
+    assert (sum(sizes), len(results)) == (4 + 1, 200)  # and the empty text, whose topics stand for none
     assert results[197] == results[1] | {"row": 197}
 
 

@@ -25,7 +25,7 @@ from .timing import cached_speeds, fastest
 logger = logging.getLogger(__name__)
 
 # Raise it when the same checkpoint would convert differently.
-_CONVERSION_VERSION = 3
+_CONVERSION_VERSION = 4
 
 ENGINES = ("auto", "torch", "onnx", "int8")
 _ROUGHEST_FIRST = ("int8", "onnx", "torch")

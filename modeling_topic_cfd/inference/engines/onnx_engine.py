@@ -20,6 +20,8 @@ EXACT_MODEL = "model.onnx"
 INT8_MODEL = "model_int8.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 SETTINGS_FILE = "settings.json"
+# On a CPU their kernels are slower than the operators that they replace.
+_SLOW_FUSIONS = ["SkipLayerNormFusion", "BiasGeluFusion"]
 
 
 class OnnxEngine(Engine):
@@ -82,7 +84,7 @@ def _open_session(path: Path) -> onnxruntime.InferenceSession:
     # Batches differ in shape, so a memory plan per shape would be made for nothing.
     options.enable_mem_pattern = False
     try:
-        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOW_FUSIONS)
     except Exception as error:  # Its errors have no other class in common.
         raise InputError(
             f"{path} cannot be opened ({first_line(error)}). Delete its folder to convert the model again."

@@ -17,7 +17,7 @@ from .fidelity import probe_sentences
 from .onnx_engine import EXACT_MODEL, INT8_MODEL, OnnxEngine
 from .onnx_pruning import weights_of
 
-_OUTLIERS = 16
+_OUTLIERS, _LEAST_ENERGY = 16, 0.25
 _SAMPLED_SENTENCES = 16
 _LARGEST = 127
 _STEP, _ZERO_POINT = np.float32(1 / _LARGEST), np.uint8(128)
@@ -68,10 +68,11 @@ def _sampled(model: ir.Model, values: list[Any], folder: Path) -> list[np.ndarra
 
 
 def _outliers(sample: np.ndarray) -> np.ndarray:
-    """The features with the greatest share of a token's energy, on average."""
+    """The features with the greatest share of a token's energy, on average. None where no features stand out."""
     energy = np.square(sample.reshape(-1, sample.shape[-1]))
     shares = (energy / energy.sum(1, keepdims=True).clip(min=_TINY)).mean(0)
-    return np.sort(np.argsort(-shares)[: min(_OUTLIERS, len(shares) // 2)])
+    largest = np.sort(np.argsort(-shares)[: min(_OUTLIERS, len(shares) // 2)])
+    return largest if shares[largest].sum() >= _LEAST_ENERGY else largest[:0]
 
 
 def _replace(graph: ir.Graph, products: list[Any], outliers: np.ndarray) -> None:
@@ -90,11 +91,14 @@ def _replace(graph: ir.Graph, products: list[Any], outliers: np.ndarray) -> None
 
     features, weights = products[0].inputs[0], [np.asarray(weights_of(product)) for product in products]
     is_ordinary = np.isin(np.arange(len(weights[0])), outliers, invert=True).astype(np.float32)
-    large, ordinary = apply("Gather", features, outliers, axis=-1), apply("Mul", features, is_ordinary)
+    large = apply("Gather", features, outliers, axis=-1)
+    ordinary = apply("Mul", features, is_ordinary) if len(outliers) else features
     sizes = apply("Max", apply("ReduceMax", apply("Abs", ordinary), [-1]), _TINY)
     integers = apply("QuantizeLinear", apply("Div", ordinary, sizes), _STEP, _ZERO_POINT)
     for product, weight in zip(products, weights, strict=True):
         weight_integers, steps = rounded(weight * is_ordinary[:, None])
         sums = apply("MatMulIntegerToFloat", integers, weight_integers, _STEP, steps, _ZERO_POINT, domain=_RUNTIME_OPS)
-        result = apply("Add", apply("Mul", sums, sizes), apply("MatMul", large, weight[outliers]))
+        result = apply("Mul", sums, sizes)
+        if len(outliers):
+            result = apply("Add", result, apply("MatMul", large, weight[outliers]))
         product.outputs[0].replace_all_uses_with(result)

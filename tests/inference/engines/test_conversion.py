@@ -97,8 +97,9 @@ def test_a_changed_checkpoint_or_damaged_cache_is_converted_again(copy, pretend)
 
 def test_a_graph_that_cannot_be_opened_is_named(tmp_path):
     (tmp_path / "model.onnx").write_bytes(b"damaged")
+    (tmp_path / "settings.json").write_text('{"pad_id": 1}')
     with pytest.raises(InputError, match=r"model\.onnx cannot be opened"):
-        OnnxEngine(tmp_path)
+        OnnxEngine(tmp_path).score_tokens([[0, 2]])
 
 
 def test_a_checkpoint_that_changes_during_conversion_is_not_cached(copy, pretend, monkeypatch):
