@@ -17,7 +17,7 @@ stages:
     training: &training
       {lora_rank: 32, lora_from_layer: 2, learning_rate: 3.5e-4, head_learning_rate: 6.0e-4, num_train_epochs: 1, warmup_steps: 0.04,
        per_device_train_batch_size: 32, seed: 1}
-  - passes:
+  - passes: &second
       <<: *first
       en-sotu: 1
       en-gum-wikinews: 1
@@ -30,8 +30,17 @@ stages:
     rounds: {0: 1, 1: 1, 2: 1, 3: 2}
     dropout: false
     training: {<<: *training, lora_rank: 24, learning_rate: 3.0e-4, head_learning_rate: 3.0e-4, seed: 2}
+  # Written Chinese and Japanese had too few ordinary sentences, and plain reviews raised false alarms.
+  - passes: {<<: *second, written-asks/reviews: 1, written-asks/fragments: 1}
+    rounds: {0: 1, 1: 1, 2: 1, 3: 1, 4: 2}
+    languages: {zh: 1, ja: 0.3, other: 0.07}
+    plain_without_asks: true
+    dropout: false
+    training: {<<: *training, lora_rank: 8, learning_rate: 3.0e-4, head_learning_rate: 1.0e-4, seed: 3}
 calibration: [en-clothing, ko-nsmc]
 class_prior: 0.04
+# A quarter of the training sentences ask, and about an eighth of those in reviews.
+ask_shift: -0.5
 student:
   encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
   model:

@@ -1,5 +1,6 @@
 """What a recipe says."""
 
+import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -22,12 +23,17 @@ class Stage:
     passes: dict[str, int]  # how often each source is read
     training: dict[str, Any]  # CausalTrainingArguments
     rounds: dict[int, int] | None = None  # how often each round of labelling is read in a pass; by default all once
+    languages: dict[str, float] | None = None  # the share of each one's sentences that is read; `other` for the rest
+    plain_without_asks: bool = False  # whether a written sentence without an ask counts as not counterfactual
     thin: bool = False
     fit_topics: bool = False
     dropout: bool = True  # in the encoder
     int8: bool = False  # for the products with frozen weights
 
     def repeats(self, row: Sentence) -> int:
+        shares = self.languages or {"other": 1.0}
+        if zlib.crc32(row["text"].encode()) >= shares.get(row["language"], shares["other"]) * 2**32:
+            return 0
         return 1 if self.rounds is None else self.rounds.get(int(row["round"]), 0)
 
 

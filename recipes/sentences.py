@@ -46,7 +46,7 @@ def sentences_of(source: str, recipe: Recipe, data_dir: Path) -> list[Sentence]:
         files = (labelled.TRAINING_LABELS / f"{corpus}.jsonl" for corpus in recipe.feedback)
         reviews = [one for file in files for one in labelled.read_reviews(file)]
         return [
-            sentence | {name: review[name] for name in ("corpus", "round")}
+            sentence | {"round": review["round"], "language": language_of(review["corpus"])}
             for review in labelled.with_text(reviews, data_dir)
             for sentence in labelled.labelled_sentences(review)
         ]
@@ -78,6 +78,8 @@ def training_set(recipe: Recipe, stage: Stage, data_dir: Path, seed: int = 0) ->
     parts = []
     for name, passes in stage.passes.items():
         rows = [row for row in sentences_of(name, recipe, data_dir) for _ in range(stage.repeats(row))]
+        if stage.plain_without_asks and name.startswith(WRITTEN_ASKS):
+            rows = [row if row["asks"] else row | {"label": 0} for row in rows]
         if name == FEEDBACK:  # Most sentences that were drawn at random are plain.
             parts.append(
                 passes_over(as_dataset([row for row in rows if row["round"] <= _LAST_RANDOM_ROUND]), passes, seed)
