@@ -4,7 +4,6 @@ python -m benchmarks.overnight --data_dir DATA [--model ready:open] [--only spee
 """
 
 import argparse
-import gzip
 import hashlib
 import json
 import statistics
@@ -24,7 +23,7 @@ from modeling_topic_cfd.inference import detector as detector_module
 from modeling_topic_cfd.options import DetectOptions
 from modeling_topic_cfd.screen.screen import Screen
 from modeling_topic_cfd.text.sentences import split_sentences
-from recipes.review_labels import read_labels, text_hash
+from recipes.review_labels import corpus_records, read_labels, text_hash
 
 from .common import (
     REPOSITORY,
@@ -36,9 +35,9 @@ from .common import (
     write_reviews,
 )
 
-CORPORA = {"en": "en-instruments", "de": "de-webis-cls", "ja": "ja-webis-cls"}
+CORPORA = {"en": "en-instruments", "de": "de-webis-cls", "ja": "ja-webis-cls", "apps": "en-discord-app"}
 WHOLE_CORPUS = "en-clothing"
-SENTENCES = {"screened": 15_000, "engines": 300}
+SENTENCES = {"screened": 30_000, "engines": 400}
 OVERNIGHT_REVIEWS = 2_000_000
 
 Result = dict[str, Any]
@@ -62,7 +61,9 @@ class Benchmark:
 
     def engines(self) -> Result:
         """Sentences a second without the screen and without the start, on reviews that `auto` does not time."""
-        sentences = [text for name in CORPORA.values() for text in self._unseen(name, SENTENCES["engines"] // 3)[1]]
+        sentences = [
+            text for name in CORPORA.values() for text in self._unseen(name, SENTENCES["engines"] // len(CORPORA))[1]
+        ]
         results: Result = {"auto": Detector(self.model).engine}
         for name in ("onnx", "int8", "torch"):
             detector = Detector(self.model, engine=name)
@@ -82,7 +83,7 @@ class Benchmark:
         """Each one's share of the time after the start, on English reviews."""
         reviews, detector = self._unseen(CORPORA["en"], SENTENCES["screened"] // 3)[0], Detector(self.model)
         places = {
-            "encoder": (Detector, "_classify_sentences"),
+            "student and encoder": (Detector, "_classify_sentences"),
             "screen": (Screen, "rule_out"),
             "splitting": (detector_module, "split_sentences"),
             "language": (job, "identify_language"),
@@ -115,8 +116,7 @@ class Benchmark:
 
     def _reviews(self, corpus: str) -> list[str]:
         """The highest hashes first, because screens take their lessons and cut-offs from the lowest."""
-        with gzip.open(self.data_dir / "reviews" / f"{corpus}.jsonl.gz", "rt", encoding="utf-8") as file:
-            texts = [json.loads(line)["text"] for line in file]
+        texts = [record["text"] for record in corpus_records(corpus, self.data_dir)]
         return sorted(texts, key=lambda text: hashlib.sha256(text.encode()).digest(), reverse=True)
 
     def _unseen(self, corpus: str, count: int) -> tuple[list[str], list[str]]:
@@ -146,7 +146,7 @@ def _counting(function: Callable[..., Any], spent: dict[str, float], stage: str)
 def main() -> None:
     parts = ("engines", "one_sentence", "speed", "stages", "whole_corpus")
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data_dir", type=Path, required=True, help="the folder that holds reviews/")
+    parser.add_argument("--data_dir", type=Path, required=True, help="the folder that holds the corpora's folders")
     parser.add_argument("--model", default="ready:open")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     options = parser.parse_args()

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from datasets import Dataset
 from torch import nn
-from transformers import AutoTokenizer, PreTrainedTokenizerBase
+from transformers import AutoTokenizer, PreTrainedTokenizerBase, set_seed
 from transformers.trainer_utils import get_last_checkpoint
 
 from modeling_topic_cfd import CausalTrainer, CausalTrainingArguments
@@ -43,8 +43,14 @@ def build(recipe: Recipe, data_dir: Path, output_dir: Path) -> Path:
     tokenizer = AutoTokenizer.from_pretrained(recipe.encoder)
     train = partial(train_stage, recipe, tokenizer, data_dir)
     model = trained_in_stages(recipe.encoder, recipe.model, recipe.stages, train, output_dir)
+    if recipe.refit_topics:
+        set_seed(0)
+        fit_subject_topics(model, tokenizer, own_labels("written"))
     finished = output_dir / "detector"
-    _calibrate(model, tokenizer, calibration_set(recipe, data_dir), recipe.class_prior, finished)
+    _calibrate(
+        model, tokenizer, calibration_set(recipe, data_dir), recipe.calibration_prior or recipe.class_prior, finished
+    )
+    model.config.class_prior = recipe.class_prior
     if model.ask_head is not None:
         model.ask_head.bias.data[ASKING] += recipe.ask_shift
     return save_with_terms(model, tokenizer, recipe.origin, recipe.sources(), finished)
@@ -83,7 +89,6 @@ def _calibrate(
     )
     shift = np.array(prior_shift(class_prior, REFERENCE_PRIOR))
     model.config.temperature = best_temperature(output.predictions, output.label_ids, shift)
-    model.config.class_prior = class_prior
 
 
 def recipe_options(description: str) -> tuple[Recipe, Path, Path]:

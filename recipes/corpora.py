@@ -23,4 +23,5 @@ def unlabelled_sentences(corpus: str, data_dir: Path) -> Iterator[Sentence]:
 
 def language_of(corpus: str) -> str:
     """Of "en-clothing", "tatoeba-de" or "tatoeba-de:en"."""
-    return [part for part in corpus.replace(":", "-").split("-") if len(part) == 2][-1]
+    name, _, field = corpus.partition(":")
+    return field or next(part for part in name.split("-") if len(part) == 2)

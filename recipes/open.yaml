@@ -1,5 +1,6 @@
 # Only text whose terms allow commercial use, with labels that no model trained on other text has touched.
-origin: {detector: "ready:open", version: 2, license: apache-2.0, commercial: true, languages: [en, de, ja, fr, it, es, pt, nl, zh, ko]}
+origin: {detector: "ready:open", version: 2, license: apache-2.0, commercial: true, languages: [en, de, ja, fr, it, es, pt, nl, zh, ko],
+         weak_languages: [zh]}
 encoder: sentence-transformers/paraphrase-multilingual-mpnet-base-v2
 model:
   {span_head: true, ask_head: true, max_input_length: 256, classifier_dropout: 0.0,
@@ -37,8 +38,12 @@ stages:
     plain_without_asks: true
     dropout: false
     training: {<<: *training, lora_rank: 8, learning_rate: 3.0e-4, head_learning_rate: 1.0e-4, seed: 3}
+# Each topic keeps its subject, so this moves the log-odds by under 0.1.
+refit_topics: true
 calibration: [en-clothing, ko-nsmc]
-class_prior: 0.04
+calibration_prior: 0.04
+# Under the share of reviews, 0.04, it found too few of the validation reviews' counterfactuals.
+class_prior: 0.09
 # A quarter of the training sentences ask, and about an eighth of those in reviews.
 ask_shift: -0.5
 student:
@@ -54,5 +59,5 @@ student:
     {en-clothing: 25000, en-covid-tracing-apps: 6000, en-nhs-fft-phase2: 9000, en-cfpb: 8000, en-sotu: 6000, de-corona-warn-app: 22000,
      de-cimt-proposals: 8000, fr-stopcovid-app: 10000, it-immuni-app: 14000, es-muchocine: 10000, ja-quasi-reviews: 6000,
      ja-economy-watchers: 8000, ko-nsmc: 20000, tatoeba-de: 10000, tatoeba-ja: 15000, tatoeba-fr: 10000, tatoeba-es: 8000}
-  distillation: {learning_rate: 1.5e-4, head_learning_rate: 3.0e-4, num_train_epochs: 2, warmup_steps: 0.03, per_device_train_batch_size: 32}
+  distillation: {learning_rate: 1.5e-4, head_learning_rate: 3.0e-4, num_train_epochs: 1, warmup_steps: 0.03, per_device_train_batch_size: 32}
 screen: {finds_kept: 0.995}

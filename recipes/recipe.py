@@ -67,6 +67,8 @@ class Recipe:
     class_prior: float  # the share of counterfactuals that the detector assumes by default
     screen: ScreenRecipe
     feedback: list[str] = field(default_factory=list)  # the corpora of the source of that name
+    calibration_prior: float | None = None  # under which the temperature is fitted, if not `class_prior`
+    refit_topics: bool = False  # after the last stage, on all written sentences
     ask_shift: float = 0.0  # is added to the log-odds that a sentence asks
     student: StudentRecipe | None = None
 

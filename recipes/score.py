@@ -65,14 +65,13 @@ class Scorer:
         }
 
     def public_sets(self) -> Result:
-        """Under the share of counterfactuals in each set's training split, and under the detector's default."""
+        """Under the share of counterfactuals in each set's training split."""
         detector, results = self.detector, {}
         for name in PUBLIC_SETS:
             rows, prior = self._named(name, self.split), self._prior(name)
             logits = logits_for(detector, rows)
             own = logits + prior_shift(prior, detector.class_prior)
-            scores = {"own_prior": scores_of(own, rows), "default_prior": scores_of(logits, rows)}
-            results[name] = {"prior": prior, **scores}
+            results[name] = {"prior": prior, "own_prior": scores_of(own, rows)}
         return results
 
     def spans(self) -> Result:

@@ -10,11 +10,11 @@ from ..decision import Decision
 from .base import Engine, Scores
 
 # How near to the boundary, in log-odds, the student counts as unsure.
-LABEL_DOUBT, ASK_DOUBT = 2.5, 1.0
+_DOUBT = 2.5
 
 
 class Cascade(Engine):
-    """The label and the asks each come from the encoder only if the student is unsure of that one.
+    """The label and the asks each come from the encoder only if the student leaves that one open.
 
     So neither depends on whether the other was wanted too. The student has the encoder's tokens, and no topics.
     """
@@ -35,8 +35,9 @@ class Cascade(Engine):
     def score(self, texts: Sequence[str], decision: Decision) -> Scores:
         scores = self.student.score_tokens(self.tokenize(texts))
         asking = np.array([tokens[0, ASKING] for tokens in scores["ask_logits"]])
-        of_label = (decision.margins(scores["logits"]) < LABEL_DOUBT) & self.for_labels
-        of_asks = (np.abs(asking) < ASK_DOUBT) & self.for_asks
+        of_label = (decision.margins(scores["logits"]) < _DOUBT) & self.for_labels
+        # A wish is named by its words, so the student only rules asks out.
+        of_asks = (asking > -_DOUBT) & self.for_asks
         if (unsure := of_label | of_asks).any():
             better = self.encoder.score([texts[index] for index in np.flatnonzero(unsure)], decision)
             for name, chosen in (("logits", of_label), ("span_logits", of_label), ("ask_logits", of_asks)):

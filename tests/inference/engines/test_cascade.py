@@ -32,11 +32,11 @@ class Echo(Engine):
     ("for_labels", "for_asks", "labels", "asks", "sent"),
     [
         (True, False, [9, 0.5, -9, 0.5], [9, -9, 0, 0], 2),
-        (False, True, [9, 0, -9, 0], [9, -9, 0.5, 0.5], 2),
-        (True, True, [9, 0.5, -9, 0.5], [9, -9, 0.5, 0.5], 3),
+        (False, True, [9, 0, -9, 0], [9.5, -9, 0.5, 0.5], 3),
+        (True, True, [9, 0.5, -9, 0.5], [9.5, -9, 0.5, 0.5], 4),
     ],
 )
-def test_the_encoder_gives_only_the_answers_of_which_the_student_is_unsure(for_labels, for_asks, labels, asks, sent):
+def test_the_encoder_gives_only_the_answers_that_the_student_leaves_open(for_labels, for_asks, labels, asks, sent):
     cascade = Cascade(Echo(0.0), Echo(0.5), for_labels=for_labels, for_asks=for_asks)
     scores = cascade.score(["9 9", "0 -9", "-9 0", "0 0"], Decision())
     assert scores["logits"][:, 1].tolist() == [tokens[0, 0] for tokens in scores["span_logits"]] == labels
