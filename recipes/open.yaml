@@ -1,6 +1,6 @@
 # Only text whose terms allow commercial use, with labels that no model trained on other text has touched.
 origin: {detector: "ready:open", version: 2, license: apache-2.0, commercial: true, languages: [en, de, ja, fr, it, es, pt, nl, zh, ko],
-         weak_languages: [zh]}
+         weak_languages: [zh, ko]}
 encoder: sentence-transformers/paraphrase-multilingual-mpnet-base-v2
 model:
   {span_head: true, ask_head: true, max_input_length: 256, classifier_dropout: 0.0,
