@@ -25,6 +25,8 @@ _NEAR_MISS = -1.0
 class Tutor(Teacher):
     """Its answers are cached, so an interrupted build carries on, and the screen gets those that the student got."""
 
+    engine: Engine
+
     @classmethod
     def open(cls, model: str | Path, engine: str = "auto") -> "Tutor":
         checkpoint = Checkpoint.open(model)

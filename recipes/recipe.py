@@ -76,7 +76,8 @@ class Recipe:
     def named(cls, name: str) -> Self:
         stated = _with_stages(yaml.safe_load((FOLDER / f"{name}.yaml").read_text("utf-8")))
         student = StudentRecipe(**_with_stages(stated["student"])) if "student" in stated else None
-        return cls(**stated | {"student": student, "screen": ScreenRecipe(**stated["screen"])})
+        stated.update(student=student, screen=ScreenRecipe(**stated["screen"]))
+        return cls(**stated)
 
     @property
     def labelled(self) -> list[str]:

@@ -106,7 +106,7 @@ class Scorer:
         return {language: with_text(rows, self.data_dir) for language, rows in ordinary_reviews(self.split).items()}
 
     def _feedback(self) -> dict[str, list[Sentence]]:
-        by_language = defaultdict(list)
+        by_language: dict[str, list[Sentence]] = defaultdict(list)
         for corpus, reviews in benchmark(self.split, self.data_dir).items():
             by_language[language_of(corpus)] += (row for review in reviews for row in labelled_sentences(review))
         return by_language

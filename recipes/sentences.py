@@ -36,7 +36,9 @@ def own_labels(source: str) -> list[Sentence]:
     """Written sentences come with their text. Labels of other people's text do not."""
     files = sorted((FOLDER / "labels" / source).glob("*.csv"))
     files += [FOLDER / "model_labelled.csv"] if source == "written" else []
-    rows = [{"round": 1, "subject": None, "language": path.stem} | row for path in files for row in read_labels(path)]
+    rows: list[Sentence] = [
+        {"round": 1, "subject": None, "language": path.stem} | row for path in files for row in read_labels(path)
+    ]
     return [row | {"language": language_of(row["corpus"])} if "corpus" in row else row for row in rows]
 
 

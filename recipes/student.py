@@ -38,11 +38,13 @@ class Distiller(CausalTrainer):
 
     _loss_columns = (*LOSS_COLUMNS, "log_odds")
 
-    def compute_loss(self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, **options: Any) -> Any:
+    def compute_loss(
+        self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
         taught = inputs.pop("log_odds")
         # The hard labels would push the log-odds away from the tutor's.
         inputs["loss_weight"], inputs["asking"] = torch.zeros(len(taught)), taught[:, 1].sigmoid()
-        loss, outputs = super().compute_loss(model, inputs, True, **options)
+        loss, outputs = super().compute_loss(model, inputs, True, num_items_in_batch)
         own = torch.stack([outputs.logits.diff()[:, 0], outputs.ask_logits[:, 0, ASKING]], dim=1)
         misses = functional.binary_cross_entropy_with_logits(own / _TEMPERATURE, (taught / _TEMPERATURE).sigmoid())
         loss = loss + 2 * _TEMPERATURE**2 * misses

@@ -283,7 +283,8 @@ class Detector:
 
     def _topics(self, reading: Reading) -> list[int | None]:
         if (proportions := reading.scores.get("topic_proportions")) is not None:
-            return np.where(self._topic_check.has_topic(proportions), proportions.argmax(axis=1), None).tolist()
+            leading = proportions.argmax(axis=1)
+            return np.where(self._topic_check.has_topic(proportions), leading, np.full(len(leading), None)).tolist()
         if self._screen:  # A student has no topics of its own.
             return self._screen.topics.of(Packed.of(self._engine.tokenize(reading.pieces)))
         return [None] * len(reading.pieces)

@@ -32,7 +32,7 @@ from .tokenization import tokenized, with_columns
 logger = logging.getLogger(__name__)
 
 # Columns that the loss reads and the model doesn't.
-LOSS_COLUMNS = (
+LOSS_COLUMNS: tuple[str, ...] = (
     "span_positions",
     "ask_positions",
     "asking",

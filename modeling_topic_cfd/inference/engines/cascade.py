@@ -39,7 +39,7 @@ class Cascade(Engine):
         # A wish is named by its words, so the student only rules asks out.
         of_asks = (asking > -_DOUBT) & self.for_asks
         if (unsure := of_label | of_asks).any():
-            better = self.encoder.score([texts[index] for index in np.flatnonzero(unsure)], decision)
+            better = self.encoder.score([texts[index] for index in np.flatnonzero(unsure).tolist()], decision)
             for name, chosen in (("logits", of_label), ("span_logits", of_label), ("ask_logits", of_asks)):
                 scores[name][chosen] = better[name][chosen[unsure]]
         return scores
