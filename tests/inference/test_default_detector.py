@@ -31,5 +31,5 @@ def test_it_labels_sentences_in_eight_languages_and_marks_their_spans(users_hub_
     assert {row["sentence"]: row["label"] == "counterfactual" for row in rows} == SENTENCES
     assert rows[0]["antecedent"]["text"] == "I wish the cord were longer"
     assert rows[2]["consequent"]["text"] == "wäre das Gerät perfekt gewesen"
-    assert (rows[1]["scored_by"], rows[-1]["scored_by"]) == ("screen", "encoder")  # It has no cut-off for Korean.
-    assert "ready:open, version 1, whose weights allow commercial use" in done.stderr
+    assert [rows[place]["scored_by"] for place in (0, 1, -1)] == ["encoder", "screen", "screen"]
+    assert "ready:open, version 2, whose weights allow commercial use" in done.stderr

@@ -46,7 +46,7 @@ def built(encoder, tmp_path_factory):
     labels = [place | {"hash": text_hash(row["text"]), "label": row["label"]} for row in held_out[:30]]
 
     def quick(stages, **training):
-        return [replace(one, passes={"written": 1}, training=one.training | training) for one in stages]
+        return [replace(one, passes={"written": 1}, languages=None, training=one.training | training) for one in stages]
 
     whole = {"learning_rate": 3e-3, "head_learning_rate": 1e-2, "num_train_epochs": 10, "use_cpu": True}
     small = replace(REAL.student, encoder=str(encoder), model=REAL.student.model | {"num_hidden_layers": 1})
@@ -67,7 +67,7 @@ def built(encoder, tmp_path_factory):
         patch.setattr(ready, "FOLDERS", {ready.DEFAULT: (packed := folder / "packed")})
         patch.setattr(constants, "HF_ASSETS_CACHE", str(folder / "cache"))
 
-        adapter.pack(checkpoint := build.build(tiny, folder, folder / "run"), 8, packed)
+        adapter.pack(checkpoint := build.build(tiny, folder, folder / "run"), 12, packed)
         first, tutor = student.first_student(tiny, folder, folder / "first"), answers.Tutor.open(checkpoint, "torch")
         texts = student.lessons(tiny, answers.Tutor.open(first, "torch"), folder)
         adapter.pack(student.distilled(tiny, first, tutor.answers(texts), folder / "second"), 0, packed / ready.STUDENT)

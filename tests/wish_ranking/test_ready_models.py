@@ -61,6 +61,7 @@ WISHES = {
     ],
     ("regret", "size down"): [
         "I probably should have sized down.",
+        "I should have gone down a size.",
         "Ich hätte eine Nummer kleiner bestellen sollen.",
     ],
     ("regret", "size up"): ["Should've ordered a size up.", "I should have gone one size bigger."],
